@@ -55,7 +55,7 @@ static void make_faces(rank *r, int32_t n)
     for (int32_t i = 0; faces && i < rows; i++)
         if (i % n % (n - 1) == 0 || i / n % n % (n - 1) == 0 || i / n / n % (n - 1) == 0)
             faces[r->count++] = i;
-    check(r, kryla_indices_create(r->ctx, r->count, faces, KRYLA_INT32, 0, rows, &r->faces));
+    check(r, kryla_indices_create(r->ctx, KRYLA_INT32, r->count, faces, 0, rows, &r->faces));
     free(faces);
     check(r, kryla_vector_create(r->ctx, KRYLA_F64, r->count, NULL, &r->sent));
     check(r, kryla_vector_create(r->ctx, KRYLA_F64, r->count, NULL, &r->ghosts));

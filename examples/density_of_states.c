@@ -64,8 +64,8 @@ static void estimate_moments(kryla_matrix *H, double moments[MOMENTS])
     static double dots[STEPS][3][PROBES];
     check(kryla_vector_create(ctx, shape.type, sizeof dots / sizeof(double), NULL, &all_dots));
     for (int64_t n = 0; n < STEPS; n++) {
-        kryla_fused step = {.steps =
-                                KRYLA_SHIFT | KRYLA_SCALE | KRYLA_ADD | KRYLA_DOT_XY | KRYLA_DOT_XX,
+        kryla_fused step = {.steps = KRYLA_FUSED_SHIFT | KRYLA_FUSED_SCALE | KRYLA_FUSED_ADD |
+                                     KRYLA_FUSED_DOT_XY | KRYLA_FUSED_DOT_XX,
                             .gamma.re = CENTRE,
                             .alpha.re = (n ? 2 : 1) / HALF_WIDTH,
                             .beta.re = -1};

@@ -64,7 +64,7 @@ static int sweep(kryla_operator *A, kryla_operator *M)
         kryla_complex coefficients[] = {{-1, 0}, {-1, 0}, {-g, 0}, E};
         kryla_report report;
         failed = kryla_operator_set_coefficients(A, coefficients, 4) ||
-                 kryla_kronecker_inverse_set(M, E, 0) ||
+                 kryla_kronecker_inverse_set_shift(M, E, 0) ||
                  (!solver && kryla_solver_create_with(A, M, "solver=cocg", &solver)) ||
                  kryla_solve_host(solver, b, x, &report);
         double complex response = x[N / 2 * N + N / 2];

@@ -91,8 +91,8 @@ typedef struct reservoir {
 static int multiply(void *user, const kryla_vector *x, kryla_vector *y)
 {
     const reservoir *r = user;
-    const kryla_fused subtract = {KRYLA_SCALE | KRYLA_ADD, KRYLA_TRANSPOSE, .alpha.re = -1,
-                                  .beta.re = 1};
+    const kryla_fused subtract = {KRYLA_FUSED_SCALE | KRYLA_FUSED_ADD, KRYLA_TRANSPOSE,
+                                  .alpha.re = -1, .beta.re = 1};
     return kryla_apply(r->A, x, y) || kryla_apply(r->B, x, r->in_wells) ||
            kryla_apply_fused(r->C, r->in_wells, y, &subtract);
 }

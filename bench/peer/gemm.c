@@ -25,14 +25,14 @@ void peer_zgemm(peer *p)
     job j = {p->blas, .n = (int)strtol(p->subject, &end, 10)};
     j.batches = (int)strtol(end + 1, NULL, 10);
     kryla_dense A = host_random(KRYLA_C128, j.n, (int64_t)j.n * j.batches);
-    kryla_dense C = host_zeros(KRYLA_C128, A.rows, A.columns);
+    kryla_dense C = host_zeros(KRYLA_C128, A.rows, A.cols);
     j.A = peer_upload(p, &A);
     j.B = peer_upload(p, &A);
     j.C = peer_upload(p, &C);
     double seconds = peer_time(p, NULL, multiply_once, &j, CALLS);
     peer_download(p, j.C, &C);
     peer_offer(p, "cuBLAS zgemmStridedBatched", seconds,
-               3.0 * (double)(A.rows * A.columns) * sizeof *j.A, host_batch_mismatch(&A, &A, &C),
+               3.0 * (double)(A.rows * A.cols) * sizeof *j.A, host_batch_mismatch(&A, &A, &C),
                1e-12);
     free(A.values);
     free(C.values);

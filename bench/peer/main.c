@@ -59,12 +59,12 @@ void *peer_array(peer *p, const void *values, size_t count, size_t size)
 
 void *peer_upload(peer *p, const kryla_dense *array)
 {
-    return peer_array(p, array->values, array->rows * array->columns, kryla_type_size(array->type));
+    return peer_array(p, array->values, array->rows * array->cols, kryla_type_size(array->type));
 }
 
 void peer_download(peer *p, const void *device, kryla_dense *array)
 {
-    size_t bytes = array->rows * array->columns * kryla_type_size(array->type);
+    size_t bytes = array->rows * array->cols * kryla_type_size(array->type);
     MUST(cudaMemcpyAsync(array->values, device, bytes, cudaMemcpyDeviceToHost, p->stream));
     MUST(cudaStreamSynchronize(p->stream));
 }

@@ -72,7 +72,7 @@ static operands operands_create(peer *p, int columns)
 static void time_and_check(operands *v, const char *variant, const peer_matrix *A,
                            void (*operation)(void *), void *state)
 {
-    size_t row_size = v->x.columns * kryla_type_size(v->x.type);
+    size_t row_size = v->x.cols * kryla_type_size(v->x.type);
     /* No variant may pass on the result of the one before. */
     MUST(cudaMemsetAsync(v->device_y, 0, v->y.rows * row_size, v->p->stream));
     double seconds = peer_time(v->p, NULL, operation, state, BATCH);

@@ -7,7 +7,7 @@
 #ifndef KRYLA_ALGEBRA_H
 #define KRYLA_ALGEBRA_H
 
-#include "kryla/matrix.h"
+#include "kryla/vector.h"
 
 /** a x[i] times[i]. A vector that is NULL stands for ones; `times` may have a single column.
  *
@@ -89,9 +89,9 @@ typedef struct kryla_indices kryla_indices;
  *
  * @retval KRYLA_BAD_ARGUMENT an index is out of range; the message names it.
  */
-KRYLA_API kryla_status kryla_indices_create(kryla_context *ctx, int64_t count, const void *indices,
-                                            kryla_index_type type, int base, int64_t range,
-                                            kryla_indices **p);
+KRYLA_API kryla_status kryla_indices_create(kryla_context *ctx, kryla_index_type type,
+                                            int64_t count, const void *indices, int base,
+                                            int64_t range, kryla_indices **p);
 
 KRYLA_API void kryla_indices_destroy(kryla_indices *p);
 
@@ -110,15 +110,17 @@ KRYLA_API kryla_status kryla_vector_scatter(kryla_merge op, kryla_indices *p, co
  *
  * `weights` may have a single column.
  */
-KRYLA_API kryla_status kryla_restrict_pressure(int block, const kryla_vector *weights,
-                                               const kryla_vector *fine, kryla_vector *pressure);
+KRYLA_API kryla_status kryla_vector_restrict_pressure(int block, const kryla_vector *weights,
+                                                      const kryla_vector *fine,
+                                                      kryla_vector *pressure);
 
 /** fine[b block + position] += pressure[b], where 0 <= position < block. */
-KRYLA_API kryla_status kryla_correct_pressure(int block, int position, const kryla_vector *pressure,
-                                              kryla_vector *fine);
+KRYLA_API kryla_status kryla_vector_correct_pressure(int block, int position,
+                                                     const kryla_vector *pressure,
+                                                     kryla_vector *fine);
 
 /** fine[i block + k] += coarse[aggregates[i] block + k] for k < block. */
-KRYLA_API kryla_status kryla_prolong(int block, kryla_indices *aggregates,
-                                     const kryla_vector *coarse, kryla_vector *fine);
+KRYLA_API kryla_status kryla_vector_prolong(int block, kryla_indices *aggregates,
+                                            const kryla_vector *coarse, kryla_vector *fine);
 
 #endif

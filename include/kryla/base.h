@@ -35,6 +35,11 @@ typedef enum kryla_status {
 /** Scalar types. Complex values are (re, im) pairs, as in C, C++, Fortran and NumPy. */
 typedef enum kryla_type { KRYLA_F64 = 0, KRYLA_F32, KRYLA_C128, KRYLA_C64 } kryla_type;
 
+typedef enum kryla_index_type { KRYLA_INT32 = 0, KRYLA_INT64 } kryla_index_type;
+
+/** What op(A) is: A, A^T or A^H. */
+typedef enum kryla_transpose { KRYLA_PLAIN = 0, KRYLA_TRANSPOSE, KRYLA_ADJOINT } kryla_transpose;
+
 /** A scalar of any type, as it crosses the API. */
 typedef struct kryla_complex {
     double re, im;

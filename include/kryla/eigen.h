@@ -32,7 +32,7 @@ typedef struct kryla_eigenproblem {
 } kryla_eigenproblem;
 
 typedef struct kryla_eigen_report {
-    int converged; /**< how many pairs did */
+    int converged_count;
     int iterations;
     int64_t products; /**< of A with one vector */
     double residual;  /**< the largest |A x - lambda B x| */

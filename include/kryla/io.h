@@ -17,7 +17,7 @@ typedef struct kryla_sparse {
 
 /** A dense array in host memory, column after column with no gaps. */
 typedef struct kryla_dense {
-    int64_t rows, columns;
+    int64_t rows, cols;
     void *values;
     kryla_type type; /**< KRYLA_F64 or KRYLA_C128 when read; any when written */
 } kryla_dense;
@@ -31,37 +31,37 @@ typedef struct kryla_model_info {
 KRYLA_API const kryla_model_info *kryla_model(int index);
 
 /** Reads a Matrix Market or Harwell/Rutherford-Boeing file, plain or gzip, or makes a model problem
- * such as "rough7:160". On failure `matrix` is all zero.
+ * such as "rough7:160". On failure `sparse` is all zero.
  *
  * @retval KRYLA_BAD_FILE the message gives the file's name, the line and the cause.
  * @retval KRYLA_NOT_FINITE a value is NaN or infinite.
  * @retval KRYLA_TOO_LARGE there are more than 2e9 rows, columns or entries.
  */
-KRYLA_API kryla_status kryla_sparse_read(const char *name, kryla_sparse *matrix,
+KRYLA_API kryla_status kryla_sparse_read(const char *name, kryla_sparse *sparse,
                                          kryla_error *error);
 
-KRYLA_API void kryla_sparse_free(kryla_sparse *matrix);
+KRYLA_API void kryla_sparse_free(kryla_sparse *sparse);
 
 /** Writes any CSR or BSR matrix as Matrix Market that reads back to the same bits.
  *
  * A path that ends in ".gz" is compressed. A failed write leaves an earlier file as it was.
  */
-KRYLA_API kryla_status kryla_csr_write(const char *path, const kryla_csr *csr, kryla_error *error);
+KRYLA_API kryla_status kryla_csr_write(const kryla_csr *csr, const char *path, kryla_error *error);
 
 /** Reads vectors: any file that kryla_sparse_read() takes, or a bare column of numbers.
  *
  * Release the result with kryla_dense_free(). On failure it is all zero.
  */
-KRYLA_API kryla_status kryla_dense_read(const char *path, kryla_dense *array, kryla_error *error);
+KRYLA_API kryla_status kryla_dense_read(const char *path, kryla_dense *dense, kryla_error *error);
 
-KRYLA_API void kryla_dense_free(kryla_dense *array);
+KRYLA_API void kryla_dense_free(kryla_dense *dense);
 
 /** Writes a Matrix Market array, in the manner of kryla_csr_write(). */
-KRYLA_API kryla_status kryla_dense_write(const char *path, const kryla_dense *array,
+KRYLA_API kryla_status kryla_dense_write(const kryla_dense *dense, const char *path,
                                          kryla_error *error);
 
-/** Writes `count` bytes as a file. A failed write leaves an earlier file as it was. */
-KRYLA_API kryla_status kryla_file_write(const char *path, const void *bytes, int64_t count,
+/** Writes `bytes` bytes as a file. A failed write leaves an earlier file as it was. */
+KRYLA_API kryla_status kryla_file_write(const char *path, const void *data, int64_t bytes,
                                         kryla_error *error);
 
 /** kryla_sparse_read(), then kryla_matrix_from_csr(). The file's block size holds unless `options`

@@ -2,7 +2,7 @@
 #ifndef KRYLA_KERNEL_H
 #define KRYLA_KERNEL_H
 
-#include "kryla/matrix.h"
+#include "kryla/array.h"
 
 typedef struct kryla_kernel kryla_kernel;
 
@@ -84,15 +84,5 @@ typedef struct kryla_launch {
  */
 KRYLA_API kryla_status kryla_kernel_run(kryla_kernel *kernel, const kryla_launch *launch,
                                         const kryla_argument *arguments, int count);
-
-/** Copy `bytes` bytes at `offset` to or from the host. Neither can be recorded. */
-KRYLA_API kryla_status kryla_array_write(kryla_array *array, int64_t offset, int64_t bytes,
-                                         const void *values);
-KRYLA_API kryla_status kryla_array_read(const kryla_array *array, int64_t offset, int64_t bytes,
-                                        void *values);
-
-/** A vector on the memory of `array`, from its start. It keeps that memory alive. */
-KRYLA_API kryla_status kryla_vector_on_array(kryla_array *array, const kryla_shape *shape,
-                                             kryla_vector **vector);
 
 #endif

@@ -25,11 +25,11 @@ typedef struct kryla_band {
     const void *values;
 } kryla_band;
 
-/** Adds coefficient (factors[left] (x) factors[right]) X_column to block `row` of the product. */
+/** Adds coefficient (factors[left] (x) factors[right]) X_col to block `row` of the product. */
 typedef struct kryla_kronecker_term {
     kryla_complex coefficient;
     int left, right;
-    int row, column;
+    int row, col;
 } kryla_kronecker_term;
 
 /** All left factors have one size m, and all right factors one size n. */
@@ -38,7 +38,7 @@ typedef struct kryla_kronecker_sum {
     int factor_count;
     const kryla_kronecker_term *terms;
     int term_count;
-    int blocks;      /**< 0 for 1 */
+    int block_count; /**< 0 for 1 */
     kryla_type type; /**< of the operator; factors are converted, but not complex to real */
 } kryla_kronecker_sum;
 
@@ -46,11 +46,11 @@ typedef struct kryla_kronecker_sum {
 KRYLA_API kryla_status kryla_kronecker_create(kryla_context *ctx, const kryla_kronecker_sum *sum,
                                               kryla_operator **A);
 
-/** Adds coefficient A x_column to block `row` of the product. */
+/** Adds coefficient A x_col to block `row` of the product. */
 typedef struct kryla_block_term {
     kryla_complex coefficient;
     kryla_operator *A;
-    int row, column;
+    int row, col;
 } kryla_block_term;
 
 /** A block system of any operators, which it keeps alive. Terms in the same place add up.
@@ -114,7 +114,7 @@ typedef struct kryla_pencil_pair {
 typedef struct kryla_kronecker_inverse {
     const kryla_eigenbases *bases;
     const kryla_pencil_pair *pairs;
-    int blocks; /**< the number of pairs */
+    int block_count; /**< each has one of `pairs` */
     kryla_complex shift;
     int exchange;
     kryla_type type; /**< real only if the pencils and the shift are */
@@ -130,7 +130,7 @@ KRYLA_API kryla_status kryla_kronecker_inverse_create(kryla_context *ctx,
 
 /** A new shift and exchange sign, at no cost in set-up. Solvers follow; older graphs are refused.
  */
-KRYLA_API kryla_status kryla_kronecker_inverse_set(kryla_operator *M, kryla_complex shift,
-                                                   int exchange);
+KRYLA_API kryla_status kryla_kronecker_inverse_set_shift(kryla_operator *M, kryla_complex shift,
+                                                         int exchange);
 
 #endif

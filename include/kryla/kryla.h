@@ -3,6 +3,7 @@
 #define KRYLA_H
 
 #include "kryla/algebra.h"
+#include "kryla/array.h"
 #include "kryla/atomic.h"
 #include "kryla/base.h"
 #include "kryla/context.h"

@@ -2,12 +2,11 @@
 #ifndef KRYLA_MATRIX_H
 #define KRYLA_MATRIX_H
 
+#include "kryla/array.h"
 #include "kryla/operator.h"
 
 /** A matrix is an operator with stored entries. */
 typedef kryla_operator kryla_matrix;
-
-typedef enum kryla_index_type { KRYLA_INT32 = 0, KRYLA_INT64 } kryla_index_type;
 
 /** Compressed rows. Columns may be unsorted; repeats are summed; stored zeros stay in the pattern,
  * but add nothing to a product, even where x is infinite.
@@ -85,15 +84,6 @@ KRYLA_API kryla_status kryla_matrix_from_diagonals(kryla_context *ctx,
                                                    const kryla_diagonals *diagonals,
                                                    const char *options, kryla_matrix **A);
 
-/** Untyped device memory, for CSR arrays that are already on the device. */
-typedef struct kryla_array kryla_array;
-
-/** `bytes` bytes of device memory, copied from `values` unless that is NULL. */
-KRYLA_API kryla_status kryla_array_create(kryla_context *ctx, int64_t bytes, const void *values,
-                                          kryla_array **array);
-
-KRYLA_API void kryla_array_destroy(kryla_array *array);
-
 /** As kryla_matrix_from_csr(), but row_start, col and values each point to a kryla_array. */
 KRYLA_API kryla_status kryla_matrix_from_device_csr(kryla_context *ctx, const kryla_csr *csr,
                                                     const char *options, kryla_matrix **A);
@@ -104,8 +94,8 @@ KRYLA_API kryla_status kryla_matrix_from_device_csr(kryla_context *ctx, const kr
  * succeeds. */
 KRYLA_API kryla_status kryla_matrix_update(kryla_matrix *A, const void *values);
 
-/** The same for values of any type, but not complex ones for a real matrix. It checks `count`. */
-KRYLA_API kryla_status kryla_matrix_update_array(kryla_matrix *A, kryla_type type, int64_t count,
+/** The same for `count` values of any type, but not complex ones for a real matrix. */
+KRYLA_API kryla_status kryla_matrix_update_typed(kryla_matrix *A, kryla_type type, int64_t count,
                                                  const void *values);
 
 KRYLA_API kryla_status kryla_matrix_update_from_device(kryla_matrix *A, const kryla_array *values);
@@ -116,8 +106,9 @@ KRYLA_API kryla_status kryla_matrix_update_from_device(kryla_matrix *A, const kr
  *
  * @retval KRYLA_TOO_LARGE C would have more than 2e9 entries.
  */
-KRYLA_API kryla_status kryla_matrix_multiply(kryla_matrix *A, kryla_transpose op, kryla_matrix *B,
-                                             const char *options, kryla_matrix **C);
+KRYLA_API kryla_status kryla_matrix_multiply(kryla_matrix *A, kryla_transpose transpose_a,
+                                             kryla_matrix *B, const char *options,
+                                             kryla_matrix **C);
 
 /** Repeats only the value phase, after updates of the very A and B that C was made from. */
 KRYLA_API kryla_status kryla_matrix_multiply_update(kryla_matrix *A, kryla_matrix *B,

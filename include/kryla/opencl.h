@@ -4,7 +4,7 @@
 #ifndef KRYLA_OPENCL_H
 #define KRYLA_OPENCL_H
 
-#include "kryla/kernel.h"
+#include "kryla/array.h"
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif

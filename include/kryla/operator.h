@@ -22,17 +22,15 @@ typedef struct kryla_operator_info {
     const char *kind; /**< such as "matrix" or "jacobi" */
 } kryla_operator_info;
 
-typedef enum kryla_transpose { KRYLA_PLAIN = 0, KRYLA_TRANSPOSE, KRYLA_ADJOINT } kryla_transpose;
-
 /** The steps of a fused product, as bits. Only those asked for are compiled. */
 enum kryla_fused_step {
-    KRYLA_SHIFT = 1,   /**< subtract gamma x */
-    KRYLA_SCALE = 2,   /**< multiply by alpha */
-    KRYLA_ADD = 4,     /**< add beta y */
-    KRYLA_CHAIN = 8,   /**< z = delta z + eta y */
-    KRYLA_DOT_YY = 16, /**< sum |y|^2 */
-    KRYLA_DOT_XY = 32, /**< sum conj(x) y */
-    KRYLA_DOT_XX = 64  /**< sum |x|^2 */
+    KRYLA_FUSED_SHIFT = 1,   /**< subtract gamma x */
+    KRYLA_FUSED_SCALE = 2,   /**< multiply by alpha */
+    KRYLA_FUSED_ADD = 4,     /**< add beta y */
+    KRYLA_FUSED_CHAIN = 8,   /**< z = delta z + eta y */
+    KRYLA_FUSED_DOT_YY = 16, /**< sum |y|^2 */
+    KRYLA_FUSED_DOT_XY = 32, /**< sum conj(x) y */
+    KRYLA_FUSED_DOT_XX = 64  /**< sum |x|^2 */
 };
 
 /** y = alpha (op(A) - gamma I) x + beta y, then z = delta z + eta y, then dots of the new y.

@@ -38,6 +38,8 @@ typedef int (*kryla_monitor)(void *user, int64_t iteration, double residual);
 
 /** Chooses a method for the square operator A and sets up its preconditioner.
  *
+ * The solver keeps A alive and follows its updates.
+ *
  * @retval KRYLA_ZERO_PIVOT the preconditioner that was asked for does not exist for A.
  */
 KRYLA_API kryla_status kryla_solver_create(kryla_operator *A, const char *options,
@@ -53,7 +55,7 @@ KRYLA_API kryla_status kryla_precond_create(kryla_matrix *A, const char *options
 
 /** Changes options for later solves. The set-up is kept if only tol, atol, maxit, guess,
  * lookahead or interval change. */
-KRYLA_API kryla_status kryla_solver_set(kryla_solver *solver, const char *options);
+KRYLA_API kryla_status kryla_solver_set_options(kryla_solver *solver, const char *options);
 
 KRYLA_API kryla_status kryla_solver_set_monitor(kryla_solver *solver, kryla_monitor monitor,
                                                 void *user);
@@ -73,13 +75,12 @@ KRYLA_API kryla_status kryla_solve(kryla_solver *solver, const kryla_vector *b, 
 KRYLA_API kryla_status kryla_solve_host(kryla_solver *solver, const void *b, void *x,
                                         kryla_report *report);
 
-/** kryla_solve() for packed host arrays of any type. Unlike kryla_solve_host(), it can check their
- * size. */
-KRYLA_API kryla_status kryla_solve_arrays(kryla_solver *solver, const kryla_shape *shape,
-                                          const void *b, void *x, kryla_report *report);
+/** kryla_solve() for packed host blocks of any type, whose shape it checks. */
+KRYLA_API kryla_status kryla_solve_host_block(kryla_solver *solver, const kryla_shape *shape,
+                                              const void *b, void *x, kryla_report *report);
 
 /** Inside a monitor with `lookahead=0`, for one right-hand side: the iterate so far. */
-KRYLA_API kryla_status kryla_solver_iterate(kryla_solver *solver, kryla_vector *x);
+KRYLA_API kryla_status kryla_solver_get_iterate(kryla_solver *solver, kryla_vector *x);
 
 /** Draws the iteration of the latest solve as a Graphviz DOT file. */
 KRYLA_API kryla_status kryla_solver_write_graph(kryla_solver *solver, const char *path);

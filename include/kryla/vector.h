@@ -4,13 +4,13 @@
 
 #include "kryla/context.h"
 
-/** `rows` values in each of `columns` columns; a plain vector has one column. */
+/** `rows` values in each of `cols` columns; a plain vector has one column. */
 typedef struct kryla_vector kryla_vector;
 
 typedef enum kryla_layout { KRYLA_COLUMN_MAJOR = 0, KRYLA_ROW_MAJOR } kryla_layout;
 
 typedef struct kryla_shape {
-    int64_t rows, columns;
+    int64_t rows, cols;
     int64_t leading; /**< distance between columns (rows, if row-major); 0 packs them */
     kryla_layout layout;
     kryla_type type;
@@ -35,7 +35,7 @@ KRYLA_API kryla_status kryla_vector_create_block(kryla_context *ctx, const kryla
 
 /** A window on `parent` that shares its memory and keeps that alive. */
 KRYLA_API kryla_status kryla_vector_view(const kryla_vector *parent, int64_t first_row,
-                                         int64_t rows, int64_t first_column, int64_t columns,
+                                         int64_t rows, int64_t first_col, int64_t cols,
                                          kryla_vector **view);
 
 KRYLA_API void kryla_vector_destroy(kryla_vector *vector);

@@ -146,7 +146,7 @@ static const number *state_of(const search *s, int l, int index)
 static kryla_status pack_guesses(const search *s, kryla_vector **start)
 {
     kryla_shape shape = {
-        .rows = s->pair->packed[s->o->spin], .columns = s->guess_count, .type = s->pair->type};
+        .rows = s->pair->packed[s->o->spin], .cols = s->guess_count, .type = s->pair->type};
     wave_function f;
     kryla_status status = wave_function_create(s->pair, &f);
     TRY(kryla_vector_create_block(s->ctx, &shape, NULL, start));

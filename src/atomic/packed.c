@@ -15,7 +15,7 @@ static kryla_status check_column(const kryla_pair *pair, const kryla_vector *v, 
                                  const char *name)
 {
     kryla_shape shape;
-    if (kryla_vector_shape(v, &shape) || shape.rows != rows || shape.columns != 1 ||
+    if (kryla_vector_shape(v, &shape) || shape.rows != rows || shape.cols != 1 ||
         shape.type != pair->type)
         return REJECT_IN(pair->ctx, KRYLA_BAD_SIZE, "the %s must be one column of %lld %s doubles",
                          name, (long long)rows, pair->type == KRYLA_F64 ? "real" : "complex");
@@ -79,7 +79,7 @@ static kryla_status create_inverse(kryla_pair *pair, kryla_complex energy, kryla
         .bases = pair->atom->eigenbases, .pairs = pencils, .shift = energy, .type = pair->type};
     for (uint32_t a = 0; a < pair->block_count; a++)
         if (pair->blocks[a].l1 <= pair->blocks[a].l2)
-            pencils[description.blocks++] =
+            pencils[description.block_count++] =
                 (kryla_pencil_pair){pair->blocks[a].l1, pair->blocks[a].l2};
     kryla_status status = kryla_kronecker_inverse_create(pair->ctx, &description, inverse);
     free(pencils);
@@ -97,7 +97,7 @@ kryla_status kryla_pair_preconditioner(kryla_pair *pair, int spin, kryla_complex
     for (size_t i = 0; i < COUNT(pair->halves); i++)
         if (!pair->halves[i])
             TRY(kryla_vector_create(pair->ctx, pair->type, rows, NULL, &pair->halves[i]));
-    TRY(pair->spare_inverse ? kryla_kronecker_inverse_set(pair->spare_inverse, energy, 0)
+    TRY(pair->spare_inverse ? kryla_kronecker_inverse_set_shift(pair->spare_inverse, energy, 0)
                             : create_inverse(pair, energy, &pair->spare_inverse));
     if (status)
         return status;

@@ -19,8 +19,8 @@ NUMBERS = {
 }
 
 # What the headers say only in prose, by the name of a parameter or as "function.parameter".
-ONE_BASED = {"first_row", "first_column", "index", "position", "sum"}
-WIDE = {"bytes", "offset", "kryla_file_write.count"}  # other integers are of the default kind
+ONE_BASED = {"first_row", "first_col", "index", "position", "sum"}
+WIDE = {"bytes", "offset"}  # other integers are of the default kind
 OPTIONAL = {"report", "on_host", "on_device", "user", "monitor", "log"} | {
     "kryla_vector_reduce.y",
     "kryla_vector_combine_reduce.w",

@@ -19,10 +19,10 @@ static kryla_status solve_once(void *state)
 static kryla_status time_iteration(bench *b, timed_solve *s, bench_result *result)
 {
     bench_result shorter = {0};
-    kryla_status status = kryla_solver_set(s->solver, "maxit=10");
+    kryla_status status = kryla_solver_set_options(s->solver, "maxit=10");
     TRY(bench_time(b, solve_once, s, &shorter));
     int64_t fewer = s->report.iterations;
-    TRY(kryla_solver_set(s->solver, "maxit=110"));
+    TRY(kryla_solver_set_options(s->solver, "maxit=110"));
     if (TRY(bench_time(b, solve_once, s, result)))
         return status;
     double iterations = (double)(s->report.iterations - fewer);

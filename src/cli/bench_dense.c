@@ -15,16 +15,17 @@ static kryla_status multiply_once(void *state)
 {
     const job *j = state;
     if (j->is_inner)
-        return kryla_dense_inner(j->device[0], j->device[1], j->device[2]);
-    return kryla_dense_multiply(&(kryla_dense_product){.alpha.re = 1}, j->device[0], j->device[2],
-                                j->device[1]);
+        return kryla_vector_gemm(&(kryla_gemm){.transpose_a = KRYLA_ADJOINT, .alpha.re = 1},
+                                 j->device[0], j->device[1], j->device[2]);
+    return kryla_vector_gemm(&(kryla_gemm){.alpha.re = 1}, j->device[0], j->device[2],
+                             j->device[1]);
 }
 
 /* Checks the last column of the result. */
 static double find_error(const job *j, const kryla_dense *got)
 {
     const kryla_dense *X = &j->host[0], *other = &j->host[j->is_inner ? 1 : 2];
-    int64_t last = got->columns - 1;
+    int64_t last = got->cols - 1;
     double mismatch = 0, size = 0;
     for (int64_t i = 0; i < got->rows; i++) {
         double complex want = 0;

@@ -29,9 +29,9 @@ static double chain_and_dot_error(const job *j, const kryla_dense *y, const kryl
                                   const kryla_dense *dots)
 {
     double mismatch = 0, size = 0, worst = 0;
-    for (int64_t c = 0; c < y->columns; c++) {
+    for (int64_t c = 0; c < y->cols; c++) {
         long double complex sums[3] = {0};
-        for (int64_t k = c; k < y->rows * y->columns; k += y->columns) {
+        for (int64_t k = c; k < y->rows * y->cols; k += y->cols) {
             double complex x = host_entry(&j->start, k), new_y = host_entry(y, k);
             double complex want = DELTA * x + ETA * new_y, gap = host_entry(z, k) - want;
             mismatch += creal(conj(gap) * gap);
@@ -41,10 +41,10 @@ static double chain_and_dot_error(const job *j, const kryla_dense *y, const kryl
             sums[2] += conj(x) * x;
         }
         for (int64_t k = 0; k < 3; k++)
-            worst += (double)(cabsl(host_entry(dots, k * y->columns + c) - sums[k]) /
+            worst += (double)(cabsl(host_entry(dots, k * y->cols + c) - sums[k]) /
                               (cabsl(sums[0]) + cabsl(sums[2])));
     }
-    return sqrt(mismatch / size) + worst / (double)y->columns;
+    return sqrt(mismatch / size) + worst / (double)y->cols;
 }
 
 /* Takes the steps off y again, which must leave A x. */
@@ -57,7 +57,7 @@ static kryla_status find_error(const bench *b, const job *j, double *error)
         *error = j->fused.steps ? chain_and_dot_error(j, &y, &z, &dots) : 0;
         double *t = y.values;
         const double *x = j->start.values;
-        for (int64_t k = 0; k < y.rows * y.columns * (is_complex(y.type) ? 2 : 1); k++)
+        for (int64_t k = 0; k < y.rows * y.cols * (is_complex(y.type) ? 2 : 1); k++)
             t[k] = j->fused.steps ? (t[k] - BETA * x[k]) / ALPHA + GAMMA * x[k] : x[k] - t[k];
         *error += host_mismatch(&b->host, &j->start, &y, KRYLA_ROW_MAJOR);
     }
@@ -95,7 +95,7 @@ static kryla_status run_job(bench *b, int steps, int64_t columns, bench_result *
     return status;
 }
 
-enum { ALL_STEPS = 2 * KRYLA_DOT_XX - 1 };
+enum { ALL_STEPS = 2 * KRYLA_FUSED_DOT_XX - 1 };
 
 static kryla_status run_fused(bench *b, bench_result *result)
 {

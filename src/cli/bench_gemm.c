@@ -4,14 +4,14 @@
 enum { MOST_ENTRIES = 1 << 26 };
 
 typedef struct job {
-    kryla_dense_product product;
+    kryla_gemm product;
     kryla_vector *all[3], *first[3]; /* A, B and C, with the batch side by side */
 } job;
 
 static kryla_status multiply_once(void *state)
 {
     const job *j = state;
-    return kryla_dense_multiply(&j->product, j->first[0], j->first[1], j->first[2]);
+    return kryla_vector_gemm(&j->product, j->first[0], j->first[1], j->first[2]);
 }
 
 static kryla_status run(bench *b, bench_result *result)

@@ -17,7 +17,7 @@ static kryla_status run_product(bench *b, int columns, bench_result *result)
     kryla_status status = bench_load_matrix(b, result);
     if (status)
         return status;
-    kryla_shape shape = {.rows = b->info.cols, .columns = columns, .type = b->info.type};
+    kryla_shape shape = {.rows = b->info.cols, .cols = columns, .type = b->info.type};
     shape.layout = columns > 1 ? KRYLA_ROW_MAJOR : KRYLA_COLUMN_MAJOR;
     kryla_dense x = host_random(shape.type, shape.rows, columns), y = {0};
     product p = {.A = b->matrix};

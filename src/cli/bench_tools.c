@@ -124,7 +124,7 @@ static kryla_status repeat_tile(const kryla_vector *x, int64_t rows)
 kryla_status bench_tiled_vector(bench *b, const kryla_shape *shape, const kryla_dense *tile,
                                 kryla_vector **vector)
 {
-    const kryla_shape line = {shape->rows * shape->columns, 1, .type = shape->type};
+    const kryla_shape line = {shape->rows * shape->cols, 1, .type = shape->type};
     kryla_array *memory = NULL;
     kryla_vector *all = NULL, *first = NULL;
     kryla_status status =

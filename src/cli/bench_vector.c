@@ -93,11 +93,11 @@ static kryla_status run_once(void *state)
     case SCATTER_ADD:
         return kryla_vector_scatter(KRYLA_MERGE_ADD, j->indices, j->v, j->u);
     case PROLONG:
-        return kryla_prolong(1, j->indices, j->v, j->u);
+        return kryla_vector_prolong(1, j->indices, j->v, j->u);
     case RESTRICT:
-        return kryla_restrict_pressure(BLOCK, j->w, j->v, j->u);
+        return kryla_vector_restrict_pressure(BLOCK, j->w, j->v, j->u);
     case CORRECT:
-        return kryla_correct_pressure(BLOCK, 1, j->v, j->u);
+        return kryla_vector_correct_pressure(BLOCK, 1, j->v, j->u);
     default:
         return kryla_vector_reduce((kryla_reduction)(j->op - DOT), j->v, j->op < SUM ? j->w : NULL,
                                    NULL, j->result);
@@ -108,7 +108,7 @@ static kryla_status run_once(void *state)
 static double complex value(const job *j, char name, int64_t i, int64_t c)
 {
     return host_entry(&j->tiles,
-                      (int64_t)(name - 'u') * BENCH_TILE + (i * j->shape.columns + c) % BENCH_TILE);
+                      (int64_t)(name - 'u') * BENCH_TILE + (i * j->shape.cols + c) % BENCH_TILE);
 }
 
 static double complex expected_entry(const job *j, int64_t i, int64_t c)
@@ -140,7 +140,7 @@ static double complex expected_entry(const job *j, int64_t i, int64_t c)
 
 static double complex expected_total(const job *j, int64_t c)
 {
-    int64_t period = BENCH_TILE / j->shape.columns;
+    int64_t period = BENCH_TILE / j->shape.cols;
     double complex sum = 0;
     double largest = 0;
     for (int64_t i = 0; i < period; i++) {
@@ -161,14 +161,14 @@ static kryla_status find_error(const job *j, double *error)
     const kryla_vector *output = reduces ? j->result : j->u;
     kryla_shape shape = {0};
     kryla_status status = kryla_vector_shape(output, &shape);
-    int64_t rows = MIN(shape.rows, BENCH_TILE / j->shape.columns), first = shape.rows - rows;
+    int64_t rows = MIN(shape.rows, BENCH_TILE / j->shape.cols), first = shape.rows - rows;
     kryla_vector *last = NULL;
     kryla_dense got = {0};
-    TRY(kryla_vector_view(output, first, rows, 0, shape.columns, &last));
+    TRY(kryla_vector_view(output, first, rows, 0, shape.cols, &last));
     TRY(host_from_device(last, &got));
     double mismatch = 0, size = 0;
-    for (int64_t k = 0; !status && k < rows * shape.columns; k++) {
-        int64_t i = first + k / shape.columns, c = k % shape.columns;
+    for (int64_t k = 0; !status && k < rows * shape.cols; k++) {
+        int64_t i = first + k / shape.cols, c = k % shape.cols;
         double complex want = reduces ? expected_total(j, c) : expected_entry(j, i, c);
         mismatch = hypot(mismatch, cabs(host_entry(&got, k) - want));
         size = hypot(size, cabs(want));
@@ -186,7 +186,7 @@ static kryla_status make_indices(bench *b, job *j)
     for (int64_t i = 0; i < rows; i++)
         list[i] = (int32_t)(shrink > 1 ? i / shrink : i ^ SHUFFLE);
     kryla_status status =
-        kryla_indices_create(b->ctx, rows, list, KRYLA_INT32, 0, rows / shrink, &j->indices);
+        kryla_indices_create(b->ctx, KRYLA_INT32, rows, list, 0, rows / shrink, &j->indices);
     free(list);
     return status;
 }
@@ -222,12 +222,12 @@ static bool parse_subject(const bench *b, job *j)
     while (names[j->op] &&
            (strlen(names[j->op]) != length || strncmp(names[j->op], b->subject, length) != 0))
         j->op++;
-    j->shape = (kryla_shape){.columns = 1, .layout = KRYLA_ROW_MAJOR};
+    j->shape = (kryla_shape){.cols = 1, .layout = KRYLA_ROW_MAJOR};
     const char *rest = bench_parse_type(b, b->subject + length, &j->shape.type);
     char *end = NULL;
     if (*rest == 'x')
-        j->shape.columns = strtol(rest + 1, &end, 10);
-    int64_t columns = j->shape.columns;
+        j->shape.cols = strtol(rest + 1, &end, 10);
+    int64_t columns = j->shape.cols;
     return names[j->op] && !*(end ? end : rest) && columns >= 1 && columns <= MAX_COLUMNS &&
            BENCH_TILE % columns == 0;
 }
@@ -239,7 +239,7 @@ static kryla_status run_vector(bench *b, bench_result *result)
         return kryla_set_error(b->ctx, KRYLA_BAD_ARGUMENT,
                                "rows look like vector/dot, vector/dot:c128 or vector/dot:f32x8, "
                                "with 1, 2, 4, 8, 16 or 32 columns");
-    j.shape.rows = bench_stream_entries(b, j.shape.type) / j.shape.columns;
+    j.shape.rows = bench_stream_entries(b, j.shape.type) / j.shape.cols;
     j.tiles = host_random(j.shape.type, BENCH_TILE, 3);
     kryla_status status = make_vectors(b, &j);
     TRY(run_once(&j));

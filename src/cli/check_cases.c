@@ -66,7 +66,7 @@ static kryla_status check_dense(trial *t, kryla_type type)
     mirrored A = {0}, C = {0};
     kryla_status status = mirror_random(t, type, SIZE, SIZE, &A);
     TRY(mirror_random(t, type, SIZE, SIZE, &C));
-    TRY(kryla_dense_multiply(&(kryla_dense_product){.alpha.re = 1}, A.device, A.device, C.device));
+    TRY(kryla_vector_gemm(&(kryla_gemm){.alpha.re = 1}, A.device, A.device, C.device));
     TRY(mirror_fetch(&C));
     if (!status)
         t->error = host_batch_mismatch(&A.host, &A.host, &C.host);
@@ -176,7 +176,7 @@ kryla_status check_kronecker(trial *t)
     if (kryla_eigenbases_create(&(kryla_pencil){factors[0], factors[1]}, 1, &bases, &error))
         status = kryla_set_error(t->ctx, error.status, error.message);
     kryla_kronecker_inverse inverse = {
-        .bases = bases, .pairs = &(kryla_pencil_pair){0, 0}, .blocks = 1, .type = type};
+        .bases = bases, .pairs = &(kryla_pencil_pair){0, 0}, .block_count = 1, .type = type};
     TRY(kryla_kronecker_create(t->ctx, &(kryla_kronecker_sum){factors, 2, terms, 2, 1, type}, &A));
     TRY(kryla_kronecker_inverse_create(t->ctx, &inverse, &M));
     TRY(solve(t, A, M));

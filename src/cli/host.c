@@ -51,7 +51,7 @@ kryla_dense host_random(kryla_type type, int64_t rows, int64_t columns)
 kryla_status host_to_device(kryla_context *ctx, const kryla_dense *array, kryla_type type,
                             kryla_vector **vector)
 {
-    kryla_shape shape = {.rows = array->rows, .columns = array->columns, .type = type};
+    kryla_shape shape = {.rows = array->rows, .cols = array->cols, .type = type};
     kryla_status status = kryla_vector_create_block(ctx, &shape, NULL, vector);
     return status ? status : kryla_vector_write(*vector, array->type, array->values);
 }
@@ -60,7 +60,7 @@ kryla_status host_from_device(const kryla_vector *vector, kryla_dense *array)
 {
     kryla_shape shape = {0};
     kryla_status status = kryla_vector_shape(vector, &shape);
-    *array = host_zeros(shape.type, shape.rows, shape.columns);
+    *array = host_zeros(shape.type, shape.rows, shape.cols);
     return status ? status : kryla_vector_read(vector, array->type, array->values);
 }
 
@@ -103,10 +103,10 @@ double host_mismatch(const kryla_sparse *A, const kryla_dense *x, const kryla_de
 {
     const int32_t *start = A->csr.row_start, *col = A->csr.col;
     bool by_rows = layout == KRYLA_ROW_MAJOR;
-    int64_t row_step = by_rows ? x->columns : 1;
+    int64_t row_step = by_rows ? x->cols : 1;
     double mismatch = 0, size = 0;
     for (int64_t i = 0; i < y->rows; i++) {
-        for (int64_t c = 0; c < y->columns; c++) {
+        for (int64_t c = 0; c < y->cols; c++) {
             int64_t x_first = by_rows ? c : c * x->rows, y_first = by_rows ? c : c * y->rows;
             kryla_complex r = element(y->values, y->type, y_first + i * row_step);
             size += r.re * r.re + r.im * r.im;
@@ -136,10 +136,10 @@ static void multiply_member(const kryla_dense *all, int64_t first, const double 
 double host_batch_mismatch(const kryla_dense *A, const kryla_dense *B, const kryla_dense *C)
 {
     kryla_dense probe = host_random(KRYLA_C128, C->rows, 2);
-    kryla_dense got = host_zeros(KRYLA_C128, C->columns, 1);
-    kryla_dense want = host_zeros(KRYLA_C128, C->columns, 1);
+    kryla_dense got = host_zeros(KRYLA_C128, C->cols, 1);
+    kryla_dense want = host_zeros(KRYLA_C128, C->cols, 1);
     double complex *v = probe.values, *half = v + C->rows;
-    for (int64_t first = 0; first < C->columns; first += C->rows) {
+    for (int64_t first = 0; first < C->cols; first += C->rows) {
         multiply_member(C, first, v, (double complex *)got.values + first);
         multiply_member(B, first, v, half);
         multiply_member(A, first, half, (double complex *)want.values + first);

@@ -7,8 +7,7 @@ static kryla_dense multiply(const problem *p)
 {
     kryla_dense ones = p->vectors.path ? (kryla_dense){0} : host_ones(p->info.cols), product;
     const kryla_dense *given = p->vectors.path ? &p->vectors.array : &ones;
-    kryla_shape shape = {
-        .rows = p->info.rows, .columns = given->columns, .type = problem_vector_type(p)};
+    kryla_shape shape = {.rows = p->info.rows, .cols = given->cols, .type = problem_vector_type(p)};
     kryla_vector *x = NULL, *y = NULL;
     check(p->ctx, host_to_device(p->ctx, given, shape.type, &x));
     check(p->ctx, kryla_vector_create_block(p->ctx, &shape, NULL, &y));
@@ -23,7 +22,7 @@ static kryla_dense multiply(const problem *p)
 static void require_finite(const problem *p, const kryla_dense *y)
 {
     int64_t parts = is_complex(y->type) ? 2 : 1;
-    for (int64_t i = 0; i < y->rows * y->columns * parts; i++)
+    for (int64_t i = 0; i < y->rows * y->cols * parts; i++)
         if (!isfinite(((const double *)y->values)[i]))
             fail(EXIT_USAGE, "the product overflows %s precision in row %" PRId64,
                  is_single(p->info.type) ? "single" : "double", i / parts % y->rows + 1);
@@ -32,18 +31,18 @@ static void require_finite(const problem *p, const kryla_dense *y)
 static void report(const problem *p, const invocation *call, const kryla_dense *y)
 {
     double norm = 0;
-    for (int64_t c = 0; c < y->columns; c++)
+    for (int64_t c = 0; c < y->cols; c++)
         norm = hypot(norm, host_norm(y, c));
     if (call->json) {
         json_t *object = problem_json(p);
-        json_object_set_new(object, "columns", json_integer(y->columns));
+        json_object_set_new(object, "columns", json_integer(y->cols));
         json_object_set_new(object, "norm", json_figure(norm));
         print_json(object);
         return;
     }
     print_matrix_line(p);
     printf("device     %s, format %s\n", p->device.name, p->info.format);
-    printf("product    %" PRId64 " x %" PRId64 ", norm %.12e\n", y->rows, y->columns, norm);
+    printf("product    %" PRId64 " x %" PRId64 ", norm %.12e\n", y->rows, y->cols, norm);
     if (flag_value(call, "output"))
         printf("written    %s\n", flag_value(call, "output"));
 }

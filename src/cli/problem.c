@@ -74,8 +74,8 @@ void problem_require_rows(const problem *p, const operand *v, int64_t rows, cons
 {
     if (v->path && v->array.rows != rows)
         fail(EXIT_USAGE, "%s is %" PRId64 " x %" PRId64 ", but %s has %" PRId64 " %s%s", v->path,
-             v->array.rows, v->array.columns, p->name, rows, what,
-             v->array.columns == rows ? "; each vector must be a column, so transpose it" : "");
+             v->array.rows, v->array.cols, p->name, rows, what,
+             v->array.cols == rows ? "; each vector must be a column, so transpose it" : "");
 }
 
 kryla_type problem_vector_type(const problem *p)
@@ -145,7 +145,7 @@ void write_vectors(const char *path, const kryla_dense *array)
 {
     progress("writing %s", path);
     kryla_error error = {0};
-    kryla_dense_write(path, array, &error);
+    kryla_dense_write(array, path, &error);
     check_error(&error);
 }
 

@@ -38,20 +38,19 @@ static void check_sizes(const problem *p)
              p->name, A->rows, A->cols);
     problem_require_rows(p, &p->vectors, A->rows, "rows");
     problem_require_rows(p, &p->guess, A->cols, "columns");
-    int64_t columns = p->vectors.path ? p->vectors.array.columns : 1;
-    if (p->guess.path && p->guess.array.columns != columns)
+    int64_t columns = p->vectors.path ? p->vectors.array.cols : 1;
+    if (p->guess.path && p->guess.array.cols != columns)
         fail(EXIT_USAGE, "the guess %s has %" PRId64 " columns, but the right-hand side %" PRId64,
-             p->guess.path, p->guess.array.columns, columns);
+             p->guess.path, p->guess.array.cols, columns);
 }
 
 static void solve(const problem *p, solution *s)
 {
     kryla_dense ones = p->vectors.path ? (kryla_dense){0} : host_ones(p->info.rows);
     const kryla_dense *given = p->vectors.path ? &p->vectors.array : &ones;
-    kryla_shape shape = {
-        .rows = given->rows, .columns = given->columns, .type = problem_vector_type(p)};
+    kryla_shape shape = {.rows = given->rows, .cols = given->cols, .type = problem_vector_type(p)};
     kryla_vector *b = NULL;
-    s->columns = shape.columns;
+    s->columns = shape.cols;
     check(p->ctx, host_to_device(p->ctx, given, shape.type, &b));
     check(p->ctx, p->guess.path ? host_to_device(p->ctx, &p->guess.array, shape.type, &s->x)
                                 : kryla_vector_create_block(p->ctx, &shape, NULL, &s->x));

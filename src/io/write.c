@@ -201,7 +201,7 @@ static kryla_status check_csr(const kryla_csr *csr, kryla_error *error)
     return KRYLA_OK;
 }
 
-kryla_status kryla_csr_write(const char *path, const kryla_csr *csr, kryla_error *error)
+kryla_status kryla_csr_write(const kryla_csr *csr, const char *path, kryla_error *error)
 {
     kryla_error unused;
     error = error_start(error, &unused);
@@ -220,18 +220,18 @@ kryla_status kryla_csr_write(const char *path, const kryla_csr *csr, kryla_error
     return write_file(path, &l, error);
 }
 
-kryla_status kryla_dense_write(const char *path, const kryla_dense *array, kryla_error *error)
+kryla_status kryla_dense_write(const kryla_dense *array, const char *path, kryla_error *error)
 {
     kryla_error unused;
     error = error_start(error, &unused);
     if (!path || !array)
         return error_set(error, KRYLA_BAD_ARGUMENT, "the path or the array is NULL");
-    double rows = (double)array->rows, columns = (double)array->columns;
+    double rows = (double)array->rows, columns = (double)array->cols;
     if (check_sizes(rows, columns, rows * columns, error))
         return error->status;
     listing l = start_listing("array", array->type, array->values);
-    l.count = (size_t)(array->rows * array->columns);
+    l.count = (size_t)(array->rows * array->cols);
     string_append(l.header, HEADER_SIZE, "%lld %lld\n", (long long)array->rows,
-                  (long long)array->columns);
+                  (long long)array->cols);
     return write_file(path, &l, error);
 }

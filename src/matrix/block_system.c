@@ -23,10 +23,11 @@ static void apply(linop *base, const vector *x, const vector *y)
         vector in = vector_window(x, term->first_column, term->A->cols, 0, x->columns);
         vector out = vector_window(y, term->first_row, term->A->rows, 0, y->columns);
         vector coefficient = vector_as_row(&A->sum.coefficients, t, 1);
-        operator_fused(term->A, &in, &out,
-                       &(kryla_fused){.steps = KRYLA_SCALE | (term->adds ? KRYLA_ADD : 0),
-                                      .alpha.device = &coefficient,
-                                      .beta.re = 1});
+        operator_fused(
+            term->A, &in, &out,
+            &(kryla_fused){.steps = KRYLA_FUSED_SCALE | (term->adds ? KRYLA_FUSED_ADD : 0),
+                           .alpha.device = &coefficient,
+                           .beta.re = 1});
     }
 }
 
@@ -67,11 +68,11 @@ static kryla_type check_terms(context *ctx, const kryla_block_term *terms, int c
             fail(ctx, KRYLA_BAD_ARGUMENT, "term %d has no operator of this context", t);
             break;
         }
-        if (MIN(term->row, term->column) < 0 || MAX(term->row, term->column) >= count)
+        if (MIN(term->row, term->col) < 0 || MAX(term->row, term->col) >= count)
             fail(ctx, KRYLA_BAD_SIZE,
                  "term %d is in block (%d, %d), but blocks count from 0 and each row and column "
                  "of them needs a term",
-                 t, term->row, term->column);
+                 t, term->row, term->col);
         is_complex |= type_is_complex(term->A->type) || term->coefficient.im != 0;
         is_double |= type_is_double(term->A->type);
     }
@@ -91,7 +92,7 @@ static size_t place_terms(block_system *A, const kryla_block_term *terms, bool a
     block_line *lines = host_alloc(ctx, A->count, sizeof *lines);
     size_t total = 0, blocks = 0;
     for (size_t t = 0; t < A->count && lines; t++) {
-        size_t at = (size_t)(along_rows ? terms[t].row : terms[t].column);
+        size_t at = (size_t)(along_rows ? terms[t].row : terms[t].col);
         size_t size = along_rows ? terms[t].A->rows : terms[t].A->cols;
         if (lines[at].used && lines[at].size != size)
             fail(ctx, KRYLA_BAD_SIZE, "term %zu has %zu %ss, but block %s %zu has %zu", t, size,
@@ -110,7 +111,7 @@ static size_t place_terms(block_system *A, const kryla_block_term *terms, bool a
         if (along_rows)
             A->terms[t].first_row = lines[terms[t].row].start;
         else
-            A->terms[t].first_column = lines[terms[t].column].start;
+            A->terms[t].first_column = lines[terms[t].col].start;
     }
     if (total > INDEX_LIMIT)
         fail(ctx, KRYLA_TOO_LARGE, "%zu %ss are past the limit of %d", total, what, INDEX_LIMIT);

@@ -2,11 +2,14 @@
 #include "matrix/operator.h"
 #include "vector/algebra.h"
 
-enum { ALL_STEPS = 2 * KRYLA_DOT_XX - 1, DOTS = KRYLA_DOT_YY | KRYLA_DOT_XY | KRYLA_DOT_XX };
+enum {
+    ALL_STEPS = 2 * KRYLA_FUSED_DOT_XX - 1,
+    DOTS = KRYLA_FUSED_DOT_YY | KRYLA_FUSED_DOT_XY | KRYLA_FUSED_DOT_XX
+};
 
 void operator_fused(linop *A, const vector *x, const vector *y, const kryla_fused *f)
 {
-    int steps = scalar_is_zero(f->beta) ? f->steps & ~KRYLA_ADD : f->steps;
+    int steps = scalar_is_zero(f->beta) ? f->steps & ~KRYLA_FUSED_ADD : f->steps;
     step s = step_over(y, steps ? "fused product" : "product", "matrix/fused.cl");
     if (!steps) {
         if (A->class->fuse)
@@ -22,19 +25,19 @@ void operator_fused(linop *A, const vector *x, const vector *y, const kryla_fuse
     s.lean = true;
     vector dots[3] = {0};
     for (size_t k = 0; k < COUNT(dots); k++) {
-        if (steps & KRYLA_DOT_YY << k) {
+        if (steps & KRYLA_FUSED_DOT_YY << k) {
             dots[k] = vector_as_row(f->dots, k * y->columns, y->columns);
             s.sums++;
         }
     }
-    const vector *z = steps & KRYLA_CHAIN ? f->z : NULL;
+    const vector *z = steps & KRYLA_FUSED_CHAIN ? f->z : NULL;
     const kryla_scalar unused = {0};
     operator_step(A, x, &s,
-                  FIELDS(steps & KRYLA_ADD ? field_inout(y) : field_out(y),
+                  FIELDS(steps & KRYLA_FUSED_ADD ? field_inout(y) : field_out(y),
                          scalar_is_zero(f->delta) ? field_out(z) : field_inout(z),
-                         field_coefficient(steps & KRYLA_SCALE ? f->alpha : unused, s.type),
-                         field_coefficient(steps & KRYLA_ADD ? f->beta : unused, s.type),
-                         field_coefficient(steps & KRYLA_SHIFT ? f->gamma : unused, s.type),
+                         field_coefficient(steps & KRYLA_FUSED_SCALE ? f->alpha : unused, s.type),
+                         field_coefficient(steps & KRYLA_FUSED_ADD ? f->beta : unused, s.type),
+                         field_coefficient(steps & KRYLA_FUSED_SHIFT ? f->gamma : unused, s.type),
                          field_coefficient(z ? f->delta : unused, s.type),
                          field_coefficient(z ? f->eta : unused, s.type), field_out(&dots[0]),
                          field_out(&dots[1]), field_out(&dots[2])));
@@ -59,11 +62,11 @@ static bool check_coefficients(const kryla_fused *f, const vector *y)
         const kryla_scalar *value;
         const char *name, *flag;
         int step;
-    } rows[] = {{&f->alpha, "alpha", "KRYLA_SCALE", KRYLA_SCALE},
-                {&f->beta, "beta", "KRYLA_ADD", KRYLA_ADD},
-                {&f->gamma, "gamma", "KRYLA_SHIFT", KRYLA_SHIFT},
-                {&f->delta, "delta", "KRYLA_CHAIN", KRYLA_CHAIN},
-                {&f->eta, "eta", "KRYLA_CHAIN", KRYLA_CHAIN}};
+    } rows[] = {{&f->alpha, "alpha", "KRYLA_FUSED_SCALE", KRYLA_FUSED_SCALE},
+                {&f->beta, "beta", "KRYLA_FUSED_ADD", KRYLA_FUSED_ADD},
+                {&f->gamma, "gamma", "KRYLA_FUSED_SHIFT", KRYLA_FUSED_SHIFT},
+                {&f->delta, "delta", "KRYLA_FUSED_CHAIN", KRYLA_FUSED_CHAIN},
+                {&f->eta, "eta", "KRYLA_FUSED_CHAIN", KRYLA_FUSED_CHAIN}};
     for (size_t i = 0; i < COUNT(rows); i++) {
         const kryla_scalar *a = rows[i].value;
         if (!(f->steps & rows[i].step) && !scalar_is_zero(*a))
@@ -74,7 +77,7 @@ static bool check_coefficients(const kryla_fused *f, const vector *y)
         if (a->device &&
             (!check_apart(a->device, rows[i].name, y, "y") ||
              (f->steps & DOTS && !check_apart(a->device, rows[i].name, f->dots, "dots")) ||
-             (f->steps & KRYLA_CHAIN && !check_apart(a->device, rows[i].name, f->z, "z"))))
+             (f->steps & KRYLA_FUSED_CHAIN && !check_apart(a->device, rows[i].name, f->z, "z"))))
             return false;
     }
     return true;
@@ -92,16 +95,17 @@ static bool check_fused(const linop *A, const vector *x, const vector *y, const 
         return fail(ctx, KRYLA_BAD_ARGUMENT, "steps = %d has bits that are no steps", f->steps);
     if (!check_product(A, x, "x", y, "y") || !check_same_layout(x, y, "y"))
         return false;
-    if (f->steps & (KRYLA_SHIFT | KRYLA_DOT_XY | KRYLA_DOT_XX) && A->rows != A->cols)
+    if (f->steps & (KRYLA_FUSED_SHIFT | KRYLA_FUSED_DOT_XY | KRYLA_FUSED_DOT_XX) &&
+        A->rows != A->cols)
         return fail(ctx, KRYLA_BAD_SIZE, "a shift or a dot with x needs a square operator");
-    if (f->steps & KRYLA_CHAIN &&
+    if (f->steps & KRYLA_FUSED_CHAIN &&
         !(check_vector(ctx, f->z, "z", y->type, y->rows, y->columns) &&
           check_same_layout(x, f->z, "z") && check_extra_output(f->z, "z", x, y)))
         return false;
     if (f->steps & DOTS &&
         !(check_vector(ctx, f->dots, "dots", y->type, 3 * y->columns, 1) &&
           check_extra_output(f->dots, "dots", x, y) &&
-          (!(f->steps & KRYLA_CHAIN) || check_apart(f->dots, "dots", f->z, "z"))))
+          (!(f->steps & KRYLA_FUSED_CHAIN) || check_apart(f->dots, "dots", f->z, "z"))))
         return false;
     return check_coefficients(f, y);
 }

@@ -340,7 +340,7 @@ kryla_status kryla_matrix_update(kryla_matrix *A, const void *values)
     return update(A, NULL, values, false);
 }
 
-kryla_status kryla_matrix_update_array(kryla_matrix *handle, kryla_type type, int64_t count,
+kryla_status kryla_matrix_update_typed(kryla_matrix *handle, kryla_type type, int64_t count,
                                        const void *values)
 {
     const matrix *A = require_matrix(handle, "an update of values");

@@ -136,12 +136,12 @@ static void take_terms(kronecker *A, const kryla_kronecker_sum *sum, const loade
                  t, term->left, term->right, sum->factor_count - 1);
             return;
         }
-        if (MIN(term->row, term->column) < 0 || (size_t)MAX(term->row, term->column) >= A->blocks)
+        if (MIN(term->row, term->col) < 0 || (size_t)MAX(term->row, term->col) >= A->blocks)
             fail(ctx, KRYLA_BAD_ARGUMENT, "term %u is in block (%d, %d), but there are 0 to %zu", t,
-                 term->row, term->column, A->blocks - 1);
+                 term->row, term->col, A->blocks - 1);
         const int *left = factors[term->left].parity, *right = factors[term->right].parity;
         A->terms[t] = (sorted_term){(uint32_t)term->row,
-                                    (uint32_t)term->column,
+                                    (uint32_t)term->col,
                                     {(uint32_t)term->left, (uint32_t)term->right},
                                     t,
                                     {left[0] * right[0], left[1] * right[1]}};
@@ -236,16 +236,16 @@ kryla_status kryla_kronecker_create(kryla_context *ctx, const kryla_kronecker_su
     if (!ctx || !sum || !out || !sum->factors || !sum->terms)
         return REFUSE_NULL(ctx);
     *out = NULL;
-    if (sum->factor_count < 1 || sum->term_count < 1 || sum->blocks < 0)
+    if (sum->factor_count < 1 || sum->term_count < 1 || sum->block_count < 0)
         return refuse(ctx, KRYLA_BAD_SIZE,
                       "a Kronecker sum cannot have %d factors, %d terms and %d blocks",
-                      sum->factor_count, sum->term_count, sum->blocks);
+                      sum->factor_count, sum->term_count, sum->block_count);
     if (!check_type(ctx, sum->type))
         return leave(ctx);
     loaded_factor *factors = host_alloc(ctx, (size_t)sum->factor_count, sizeof *factors);
     kronecker *A = operator_create(ctx, &kronecker_class, sum->type, 0, 0);
     if (A) {
-        A->blocks = (size_t)MAX(sum->blocks, 1);
+        A->blocks = (size_t)MAX(sum->block_count, 1);
         A->count = (size_t)sum->term_count;
         A->terms = host_alloc(ctx, A->count, sizeof *A->terms);
     }

@@ -16,7 +16,7 @@ static void apply(linop *base, const vector *x, const vector *y)
             operator_apply(p->square.A, &in, &out);
         }
         operator_fused(p->rest.A, x, &out,
-                       &(kryla_fused){.steps = p->square.A ? KRYLA_ADD : 0, .beta.re = 1});
+                       &(kryla_fused){.steps = p->square.A ? KRYLA_FUSED_ADD : 0, .beta.re = 1});
     }
 }
 

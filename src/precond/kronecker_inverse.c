@@ -53,13 +53,13 @@ static void transform(const kronecker_inverse *M, int side, kryla_transpose tran
     vector Y = vector_in(y->ctx, y->data, y->type, m, n, KRYLA_ROW_MAJOR);
     const vector *C = &M->stack.bases[side];
     int64_t block = (int64_t)(m * n), stride = (int64_t)M->stack.strides[side];
-    kryla_dense_product p = {.transpose_a = side == LEFT ? transpose : KRYLA_PLAIN,
-                             .transpose_b = side == LEFT ? KRYLA_PLAIN : transpose,
-                             .alpha.re = 1,
-                             .batches = (int64_t)M->stack.count,
-                             .stride_a = side == LEFT ? stride : block,
-                             .stride_b = side == LEFT ? block : stride,
-                             .stride_c = block};
+    kryla_gemm p = {.transpose_a = side == LEFT ? transpose : KRYLA_PLAIN,
+                    .transpose_b = side == LEFT ? KRYLA_PLAIN : transpose,
+                    .alpha.re = 1,
+                    .batches = (int64_t)M->stack.count,
+                    .stride_a = side == LEFT ? stride : block,
+                    .stride_b = side == LEFT ? block : stride,
+                    .stride_c = block};
     dense_multiply(&p, side == LEFT ? C : &X, side == LEFT ? &X : C, &Y);
 }
 
@@ -234,7 +234,7 @@ static void fill(kronecker_inverse *M, const kryla_kronecker_inverse *given)
     for (size_t k = 0; k < pencils; k++)
         M->longest = MAX(M->longest, given->bases->items[k].size);
     M->stack.storage = arena_on(ctx);
-    M->blocks = (size_t)given->blocks;
+    M->blocks = (size_t)given->block_count;
     M->pairs = host_alloc(ctx, M->blocks, sizeof *M->pairs);
     M->bases = host_alloc(ctx, pencils, sizeof *M->bases);
     M->values = host_alloc(ctx, pencils * M->longest, sizeof *M->values);
@@ -260,8 +260,8 @@ kryla_status kryla_kronecker_inverse_create(kryla_context *ctx,
 {
     if (!ctx || !given || !out || !given->bases || !given->pairs)
         return REFUSE_NULL(ctx);
-    if (given->blocks < 1)
-        fail(ctx, KRYLA_BAD_SIZE, "the preconditioner cannot have %d blocks", given->blocks);
+    if (given->block_count < 1)
+        fail(ctx, KRYLA_BAD_SIZE, "the preconditioner cannot have %d blocks", given->block_count);
     check_type(ctx, given->type);
     linop *M = failed(ctx) ? NULL : operator_create(ctx, &inverse_class, given->type, 0, 0);
     if (M)
@@ -286,7 +286,7 @@ static void outdate_recordings(kronecker_inverse *M)
     arena_drop(storage, old);
 }
 
-kryla_status kryla_kronecker_inverse_set(kryla_operator *M, kryla_complex shift, int exchange)
+kryla_status kryla_kronecker_inverse_set_shift(kryla_operator *M, kryla_complex shift, int exchange)
 {
     if (!M)
         return REFUSE_NULL(NULL);

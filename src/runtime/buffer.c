@@ -1,4 +1,4 @@
-#include "kryla/matrix.h"
+#include "kryla/array.h"
 #include "runtime/runtime.h"
 #include <stdlib.h>
 #include <string.h>

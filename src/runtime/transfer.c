@@ -1,5 +1,5 @@
 #include "core/parallel.h"
-#include "kryla/kernel.h"
+#include "kryla/array.h"
 #include "runtime/queue.h"
 #include "runtime/runtime.h"
 #include "runtime/trace.h"

@@ -105,8 +105,7 @@ static void project_image(davidson *d, const vector *image, double complex *colu
     size_t size = d->ritz.size + 1;
     vector V = columns_of(&d->V, 0, size), result = small_matrix(d, size, 1);
     kryla_transpose transpose = d->ritz.is_hermitian ? KRYLA_ADJOINT : KRYLA_TRANSPOSE;
-    dense_multiply(&(kryla_dense_product){.transpose_a = transpose, .alpha.re = 1}, &V, image,
-                   &result);
+    dense_multiply(&(kryla_gemm){.transpose_a = transpose, .alpha.re = 1}, &V, image, &result);
     vector_read(&result, KRYLA_C128, column);
 }
 
@@ -200,7 +199,7 @@ static void find_residuals(davidson *d)
     vector images = columns_of(&d->spare, 0, d->count);
     combine_wanted(d, &d->AV, &d->residuals);
     combine_wanted(d, &d->BV, &images);
-    d->report.converged = 0;
+    d->report.converged_count = 0;
     d->report.residual = 0;
     for (size_t k = 0; k < d->count; k++) {
         double complex value = d->ritz.values[k];
@@ -210,7 +209,7 @@ static void find_residuals(davidson *d)
         double residual = norm_of(&r);
         d->converged[k] =
             residual <= fmax(fmax(tol * cabs(value), rounding) * norm_of(&Bx), p->atol);
-        d->report.converged += d->converged[k];
+        d->report.converged_count += d->converged[k];
         d->report.residual = fmax(d->report.residual, residual);
     }
 }
@@ -235,7 +234,7 @@ static void restart(davidson *d)
 static bool expand(davidson *d)
 {
     linop *M = d->problem->preconditioner;
-    size_t open = d->count - (size_t)d->report.converged;
+    size_t open = d->count - (size_t)d->report.converged_count;
     if (d->ritz.size + open > d->ritz.capacity)
         restart(d);
     bool grew = false;
@@ -254,8 +253,8 @@ static void iterate(davidson *d)
         ritz_solve(&d->ritz);
         find_residuals(d);
         note(d->ctx, 2, "eigensolver step %d: %d of %zu pairs converged, largest residual %.2e",
-             d->report.iterations, d->report.converged, d->count, d->report.residual);
-        bool is_done = (size_t)d->report.converged == d->count;
+             d->report.iterations, d->report.converged_count, d->count, d->report.residual);
+        bool is_done = (size_t)d->report.converged_count == d->count;
         if (is_done && d->drifted) { /* only fresh products are believed */
             combine_wanted(d, &d->V, &d->residuals);
             start_from(d, &d->residuals);
@@ -355,10 +354,10 @@ static void deliver(davidson *d, kryla_complex *values, const vector *vectors)
         vector_copy(&d->residuals, vectors);
     }
     context_finish(d->ctx);
-    if ((size_t)d->report.converged < d->count)
+    if ((size_t)d->report.converged_count < d->count)
         fail(d->ctx, KRYLA_NOT_CONVERGED,
              "%d of %zu eigenpairs converged in %d iterations; the largest residual is %.2e",
-             d->report.converged, d->count, d->report.iterations, d->report.residual);
+             d->report.converged_count, d->count, d->report.iterations, d->report.residual);
 }
 
 kryla_status kryla_eigen_solve(const kryla_eigenproblem *problem, kryla_complex *values,

@@ -221,8 +221,8 @@ kryla_status kryla_solve(kryla_solver *s, const kryla_vector *b, kryla_vector *x
     return conclude(s, watch, set_up_before, &report, out);
 }
 
-kryla_status kryla_solve_arrays(kryla_solver *s, const kryla_shape *shape, const void *b, void *x,
-                                kryla_report *out)
+kryla_status kryla_solve_host_block(kryla_solver *s, const kryla_shape *shape, const void *b,
+                                    void *x, kryla_report *out)
 {
     if (!s || !shape)
         return REFUSE_NULL(s ? s->ctx : NULL);
@@ -233,7 +233,7 @@ kryla_status kryla_solve_arrays(kryla_solver *s, const kryla_shape *shape, const
     if (!type_is_double(s->A->type) && s->A->options.precision == PRECISION_SINGLE &&
         kryla_type_size(shape->type))
         on_device.type = type_single(shape->type);
-    if (shape->rows && shape->columns && (!b || !x))
+    if (shape->rows && shape->cols && (!b || !x))
         fail(s->ctx, KRYLA_BAD_ARGUMENT, "b or x is NULL");
     if (shape->leading)
         fail(s->ctx, KRYLA_BAD_SIZE, "host arrays must be packed: leave `leading` at 0");
@@ -241,8 +241,8 @@ kryla_status kryla_solve_arrays(kryla_solver *s, const kryla_shape *shape, const
         return conclude(s, watch, set_up_before, &report, out);
 
     arena scratch = arena_on(s->ctx);
-    vector model = vector_in(s->ctx, NULL, on_device.type, (size_t)shape->rows,
-                             (size_t)shape->columns, shape->layout);
+    vector model = vector_in(s->ctx, NULL, on_device.type, (size_t)shape->rows, (size_t)shape->cols,
+                             shape->layout);
     vector rhs = vector_like(&scratch, &model, model.rows);
     vector solution = vector_like(&scratch, &model, model.rows);
     vector_write(&rhs, shape->type, b);
@@ -260,10 +260,10 @@ kryla_status kryla_solve_host(kryla_solver *s, const void *b, void *x, kryla_rep
     if (!s)
         return KRYLA_BAD_ARGUMENT;
     kryla_shape shape = {(int64_t)s->A->rows, 1, 0, KRYLA_ROW_MAJOR, s->A->host_type};
-    return kryla_solve_arrays(s, &shape, b, x, out);
+    return kryla_solve_host_block(s, &shape, b, x, out);
 }
 
-kryla_status kryla_solver_iterate(kryla_solver *s, kryla_vector *x)
+kryla_status kryla_solver_get_iterate(kryla_solver *s, kryla_vector *x)
 {
     if (!s)
         return KRYLA_BAD_ARGUMENT;

@@ -145,7 +145,7 @@ kryla_status kryla_precond_create(kryla_matrix *A, const char *string, kryla_ope
     return leave(A->ctx);
 }
 
-kryla_status kryla_solver_set(kryla_solver *s, const char *string)
+kryla_status kryla_solver_set_options(kryla_solver *s, const char *string)
 {
     if (!s)
         return KRYLA_BAD_ARGUMENT;

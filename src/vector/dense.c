@@ -128,7 +128,7 @@ static gemm_operand operand_of(arena *a, batch b, kryla_transpose transpose, kry
 }
 
 /* That of C, unless an adjoint would then have to be copied. */
-static kryla_layout working_layout(const kryla_dense_product *p, const vector *A, const vector *B,
+static kryla_layout working_layout(const kryla_gemm *p, const vector *A, const vector *B,
                                    const vector *C)
 {
     kryla_layout layout = leading_in(C, C->layout) ? C->layout : other_layout(C->layout);
@@ -143,7 +143,7 @@ static void reverse(gemm *g)
     *g = (gemm){g->type, g->n, g->m, g->k, g->batches, g->alpha, g->beta, g->b, g->a, g->c};
 }
 
-void dense_multiply(const kryla_dense_product *p, const vector *A, const vector *B, const vector *C)
+void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const vector *C)
 {
     context *ctx = C->ctx;
     if (failed(ctx) || !C->rows || !C->columns)
@@ -186,16 +186,14 @@ void dense_multiply(const kryla_dense_product *p, const vector *A, const vector 
     arena_release(&scratch);
 }
 
-static const kryla_dense_product inner_product = {.transpose_a = KRYLA_ADJOINT, .alpha.re = 1};
-
 void dense_inner(const vector *X, const vector *Y, const vector *G)
 {
-    dense_multiply(&inner_product, X, Y, G);
+    dense_multiply(&(kryla_gemm){.transpose_a = KRYLA_ADJOINT, .alpha.re = 1}, X, Y, G);
 }
 
 void dense_update(double alpha, const vector *X, const vector *C, double beta, const vector *Y)
 {
-    dense_multiply(&(kryla_dense_product){.alpha.re = alpha, .beta.re = beta}, X, C, Y);
+    dense_multiply(&(kryla_gemm){.alpha.re = alpha, .beta.re = beta}, X, C, Y);
 }
 
 static bool check_batch(const vector *v, const char *name, int64_t count, int64_t stride)
@@ -230,8 +228,7 @@ static bool check_factor(const kryla_scalar *a, const char *name, const batch *c
            (!a->device || check_batches_apart(&(batch){*a->device, 1, 0}, name, c));
 }
 
-static bool check_dense(const kryla_dense_product *p, const vector *A, const vector *B,
-                        const vector *C)
+static bool check_dense(const kryla_gemm *p, const vector *A, const vector *B, const vector *C)
 {
     context *ctx = C->ctx;
     if ((unsigned)p->transpose_a > KRYLA_ADJOINT || (unsigned)p->transpose_b > KRYLA_ADJOINT)
@@ -254,17 +251,12 @@ static bool check_dense(const kryla_dense_product *p, const vector *A, const vec
            check_factor(&p->beta, "beta", &c);
 }
 
-kryla_status kryla_dense_multiply(const kryla_dense_product *p, const kryla_vector *A,
-                                  const kryla_vector *B, kryla_vector *C)
+kryla_status kryla_vector_gemm(const kryla_gemm *p, const kryla_vector *A, const kryla_vector *B,
+                               kryla_vector *C)
 {
     if (!p || !A || !B || !C)
         return REFUSE_NULL(C ? C->ctx : A ? A->ctx : NULL);
     if (check_dense(p, A, B, C))
         dense_multiply(p, A, B, C);
     return leave(C->ctx);
-}
-
-kryla_status kryla_dense_inner(const kryla_vector *X, const kryla_vector *Y, kryla_vector *G)
-{
-    return kryla_dense_multiply(&inner_product, X, Y, G);
 }

@@ -7,8 +7,7 @@
 
 /* C = alpha op(A) op(B) + beta C, for any strides. It can be recorded, but need not obey the gate,
  * so in a solver C must be a temporary. */
-void dense_multiply(const kryla_dense_product *p, const vector *A, const vector *B,
-                    const vector *C);
+void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const vector *C);
 
 /* G = X^H Y */
 void dense_inner(const vector *X, const vector *Y, const vector *G);

@@ -87,9 +87,8 @@ static void upload_indices(kryla_indices *p, const void *indices, kryla_index_ty
     free(checked);
 }
 
-kryla_status kryla_indices_create(kryla_context *ctx, int64_t count, const void *indices,
-                                  kryla_index_type type, int base, int64_t range,
-                                  kryla_indices **out)
+kryla_status kryla_indices_create(kryla_context *ctx, kryla_index_type type, int64_t count,
+                                  const void *indices, int base, int64_t range, kryla_indices **out)
 {
     if (!ctx || !out || (count && !indices))
         return REFUSE_NULL(ctx);
@@ -167,8 +166,8 @@ kryla_status kryla_vector_scatter(kryla_merge op, kryla_indices *p, const kryla_
     return leave(p->storage.ctx);
 }
 
-kryla_status kryla_prolong(int block, kryla_indices *p, const kryla_vector *coarse,
-                           kryla_vector *fine)
+kryla_status kryla_vector_prolong(int block, kryla_indices *p, const kryla_vector *coarse,
+                                  kryla_vector *fine)
 {
     if (!p || !fine)
         return REFUSE_NULL(p ? p->storage.ctx : fine ? fine->ctx : NULL);

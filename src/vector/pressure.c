@@ -27,8 +27,8 @@ static bool check_levels(int block, const vector *fine, const vector *pressure)
            check_apart(fine, "fine", pressure, "pressure");
 }
 
-kryla_status kryla_restrict_pressure(int block, const kryla_vector *weights,
-                                     const kryla_vector *fine, kryla_vector *pressure)
+kryla_status kryla_vector_restrict_pressure(int block, const kryla_vector *weights,
+                                            const kryla_vector *fine, kryla_vector *pressure)
 {
     if (!pressure)
         return REFUSE_NULL(fine ? fine->ctx : NULL);
@@ -39,8 +39,8 @@ kryla_status kryla_restrict_pressure(int block, const kryla_vector *weights,
     return leave(pressure->ctx);
 }
 
-kryla_status kryla_correct_pressure(int block, int position, const kryla_vector *pressure,
-                                    kryla_vector *fine)
+kryla_status kryla_vector_correct_pressure(int block, int position, const kryla_vector *pressure,
+                                           kryla_vector *fine)
 {
     if (!pressure)
         return REFUSE_NULL(fine ? fine->ctx : NULL);

@@ -1,6 +1,6 @@
 /* Shapes, views and handles. */
 #include "vector/vector.h"
-#include "kryla/kernel.h"
+#include "kryla/array.h"
 #include <stdlib.h>
 
 vector vector_in(context *ctx, buffer *data, kryla_type type, size_t rows, size_t columns,
@@ -150,14 +150,14 @@ kryla_vector *vector_publish(const vector *v)
 
 bool check_shape(context *ctx, const kryla_shape *shape)
 {
-    int64_t length = shape->layout == KRYLA_ROW_MAJOR ? shape->columns : shape->rows;
+    int64_t length = shape->layout == KRYLA_ROW_MAJOR ? shape->cols : shape->rows;
     if ((unsigned)shape->layout > KRYLA_ROW_MAJOR)
         return fail(ctx, KRYLA_BAD_ARGUMENT, "%d is not a kryla_layout", (int)shape->layout);
-    if (shape->rows < 0 || shape->columns < 0 || (shape->leading && shape->leading < length))
+    if (shape->rows < 0 || shape->cols < 0 || (shape->leading && shape->leading < length))
         return fail(ctx, KRYLA_BAD_SIZE,
                     "vectors cannot be %lld x %lld with a leading dimension of %lld",
-                    (long long)shape->rows, (long long)shape->columns, (long long)shape->leading);
-    if (MAX(MAX(shape->rows, shape->columns), shape->leading) > INDEX_LIMIT)
+                    (long long)shape->rows, (long long)shape->cols, (long long)shape->leading);
+    if (MAX(MAX(shape->rows, shape->cols), shape->leading) > INDEX_LIMIT)
         return fail(ctx, KRYLA_TOO_LARGE, "vectors are limited to %d rows and columns",
                     INDEX_LIMIT);
     return check_type(ctx, shape->type);
@@ -165,8 +165,8 @@ bool check_shape(context *ctx, const kryla_shape *shape)
 
 static vector vector_of_shape(context *ctx, buffer *data, const kryla_shape *shape)
 {
-    vector v = vector_in(ctx, data, shape->type, (size_t)shape->rows, (size_t)shape->columns,
-                         shape->layout);
+    vector v =
+        vector_in(ctx, data, shape->type, (size_t)shape->rows, (size_t)shape->cols, shape->layout);
     if (shape->leading)
         *(v.layout == KRYLA_ROW_MAJOR ? &v.row_step : &v.column_step) = (size_t)shape->leading;
     return v;
@@ -213,7 +213,7 @@ kryla_status kryla_vector_create_block(kryla_context *ctx, const kryla_shape *sh
 kryla_status kryla_vector_create(kryla_context *ctx, kryla_type type, int64_t rows,
                                  const void *values, kryla_vector **out)
 {
-    return kryla_vector_create_block(ctx, &(kryla_shape){.rows = rows, .columns = 1, .type = type},
+    return kryla_vector_create_block(ctx, &(kryla_shape){.rows = rows, .cols = 1, .type = type},
                                      values, out);
 }
 
@@ -249,7 +249,7 @@ kryla_status kryla_vector_shape(const kryla_vector *v, kryla_shape *shape)
     if (!v || !shape)
         return REFUSE_NULL(v ? v->ctx : NULL);
     *shape = (kryla_shape){.rows = (int64_t)v->rows,
-                           .columns = (int64_t)v->columns,
+                           .cols = (int64_t)v->columns,
                            .leading = (int64_t)footprint_of(v).leading,
                            .layout = v->layout,
                            .type = v->type};

@@ -76,13 +76,13 @@ contains
     call expect(count >= 1 .and. len(kryla_string(devices(1)%name)) > 0, 'devices')
     call kryla_options_check('solver=cholesky   ', status, message)
     call expect_failure(KRYLA_BAD_OPTION, 'the valid values are')
-    call kryla_solver_set(unset, 'tol=1', status, message)
+    call kryla_solver_set_options(unset, 'tol=1', status, message)
     call expect_failure(KRYLA_BAD_ARGUMENT, 'never created')
   end subroutine
 
   subroutine twice_inner(x, y)
     type(kryla_vector), intent(in) :: x, y
-    call kryla_apply_fused(inner, x, y, kryla_fused(KRYLA_SCALE, alpha=kryla_scalar(2)))
+    call kryla_apply_fused(inner, x, y, kryla_fused(KRYLA_FUSED_SCALE, alpha=kryla_scalar(2)))
   end subroutine
 
   integer(c_int) function stop_at_third(user, iteration, residual) bind(C)
@@ -106,7 +106,7 @@ contains
     call kryla_apply(inner, x(:, 2), y)
     call expect(all(abs(2 * y - b(:, 2)) < 1e-10_dp), 'a procedure on the device, two columns')
 
-    call kryla_solver_set(solver, 'lookahead=0')
+    call kryla_solver_set_options(solver, 'lookahead=0')
     call kryla_solver_set_monitor(solver, stop_at_third)
     call kryla_solve(solver, b(:, 1), y, report, status, message)
     call expect_failure(KRYLA_NOT_CONVERGED, 'stopped')
@@ -127,7 +127,7 @@ contains
     factors(2) = kryla_lapack_band(reshape([0.0, 5.0, 6.0, 7.0], [2, 2]), 'U')
     factors(3) = kryla_lapack_band(reshape([5d0, 6d0, 7d0, 0d0], [2, 2]), 'l')
     call kryla_kronecker_create(ctx, factors, &
-        [kryla_kronecker_term(1, 1, 2, 2, 1), kryla_kronecker_term(1, 1, 3, 1, 2)], A, blocks=2)
+        [kryla_kronecker_term(1, 1, 2, 2, 1), kryla_kronecker_term(1, 1, 3, 1, 2)], A, block_count=2)
     call kryla_apply(A, x, y)
     call expect(all(abs(y - [6, 7, 18, 21, 29, 34, 63, 74]) < 1e-12_dp), 'LAPACK bands')
     call kryla_block_system_create(ctx, [kryla_block_term(-1, A%ptr, 1, 1)], whole)

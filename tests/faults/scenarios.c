@@ -191,7 +191,7 @@ void write_and_read(scenario *s)
     snprintf(path, sizeof path, "/tmp/kryla-faults-%ld.mtx.gz", (long)getpid());
     kryla_error error;
     kryla_sparse back;
-    STEP_SAYING(kryla_csr_write(path, &s->host.csr, &error), error.message);
+    STEP_SAYING(kryla_csr_write(&s->host.csr, path, &error), error.message);
     STEP_SAYING(kryla_sparse_read(path, &back, &error), error.message);
     remove(path);
     expect(back.nnz == s->host.nnz &&

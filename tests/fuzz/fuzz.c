@@ -42,7 +42,7 @@ void check_sparse_name(const char *name)
     if (!succeeded(kryla_sparse_read(name, &m, &error), &error))
         return;
     unlink(output_path);
-    require(kryla_csr_write(output_path, &m.csr, NULL) == KRYLA_OK);
+    require(kryla_csr_write(&m.csr, output_path, NULL) == KRYLA_OK);
     kryla_status status = kryla_sparse_read(output_path, &back, NULL);
     if (status != KRYLA_TOO_LARGE) { /* with its repeats summed, it may have too many empty rows */
         require(status == KRYLA_OK && back.nnz == m.nnz && back.csr.type == m.csr.type);
@@ -67,7 +67,7 @@ void check_dense_bytes(const uint8_t *data, size_t size)
     if (!succeeded(kryla_dense_read(as_file(data, size), &x, &error), &error))
         return;
     unlink(output_path);
-    require(kryla_dense_write(output_path, &x, NULL) == KRYLA_OK);
+    require(kryla_dense_write(&x, output_path, NULL) == KRYLA_OK);
     kryla_status status = kryla_dense_read(output_path, &back, NULL);
     if (status != KRYLA_TOO_LARGE || x.rows * x.columns > 0) {
         require(status == KRYLA_OK && back.rows == x.rows && back.columns == x.columns);

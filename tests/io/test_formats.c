@@ -76,7 +76,7 @@ static void check_file(const char *path, int nnz, const number want[2][2])
 {
     kryla_sparse m = read_sparse(path);
     kryla_dense array = read_dense(path);
-    assert_true(m.csr.rows == 2 && m.csr.cols == 2 && array.rows == 2 && array.columns == 2);
+    assert_true(m.csr.rows == 2 && m.csr.cols == 2 && array.rows == 2 && array.cols == 2);
     assert_int_equal(m.nnz, nnz);
     for (int i = 0; i < 2; i++) {
         assert_near(row_product(&m.csr, i, false), want[i][0] + want[i][1], 0);
@@ -115,7 +115,7 @@ static void bare_column(void **state)
 {
     (void)state;
     kryla_dense b = read_dense(file_of("# from savetxt\r\n 1.5\r\n\r\n-2D0\r\n3"));
-    assert_true(b.rows == 3 && b.columns == 1 && b.type == KRYLA_F64);
+    assert_true(b.rows == 3 && b.cols == 1 && b.type == KRYLA_F64);
     assert_memory_equal(b.values, ((double[]){1.5, -2, 3}), 3 * sizeof(double));
     kryla_dense_free(&b);
 }

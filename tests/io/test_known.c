@@ -19,7 +19,7 @@ static void reservoir_dump(void **state)
     (void)state;
     kryla_sparse m = read_sparse(shared_path("data/reservoir/spe9_n0_matrix.mm.gz"));
     kryla_dense b = read_dense(shared_path("data/reservoir/spe9_n0_rhs.mm.gz"));
-    assert_true(m.block == 3 && m.nnz == 9 * 60392L && b.rows == 27000 && b.columns == 1);
+    assert_true(m.block == 3 && m.nnz == 9 * 60392L && b.rows == 27000 && b.cols == 1);
     assert_near(product_norm(&m.csr, false), 300.5198, 1e-6);
     double norm = 0;
     for (int64_t i = 0; i < b.rows; i++)

@@ -139,7 +139,7 @@ static void damaged_gzip(void **state)
 {
     (void)state;
     kryla_sparse m = read_sparse("rough7:3");
-    assert_int_equal(kryla_csr_write(gzip_path, &m.csr, NULL), KRYLA_OK);
+    assert_int_equal(kryla_csr_write(&m.csr, gzip_path, NULL), KRYLA_OK);
     kryla_sparse_free(&m);
     unsigned char bytes[8192];
     FILE *file = fopen(gzip_path, "rb");

@@ -80,7 +80,7 @@ static void written_numbers_keep_their_bits(void **state)
     }
     *next++ = -0.0;
     *next = DBL_MAX;
-    assert_ok(kryla_dense_write(plain_path, &(kryla_dense){NUMBERS, 1, values, KRYLA_F64}, NULL));
+    assert_ok(kryla_dense_write(&(kryla_dense){NUMBERS, 1, values, KRYLA_F64}, plain_path, NULL));
     FILE *file = fopen(plain_path, "r");
     assert_non_null(file);
     char line[64];
@@ -91,9 +91,9 @@ static void written_numbers_keep_their_bits(void **state)
     }
     fclose(file);
 
-    assert_ok(kryla_dense_write(gzip_path, &(kryla_dense){NUMBERS / 8, 4, values, KRYLA_C128}, 0));
+    assert_ok(kryla_dense_write(&(kryla_dense){NUMBERS / 8, 4, values, KRYLA_C128}, gzip_path, 0));
     kryla_dense back = read_dense(gzip_path);
-    assert_true(back.rows == NUMBERS / 8 && back.columns == 4 && back.type == KRYLA_C128);
+    assert_true(back.rows == NUMBERS / 8 && back.cols == 4 && back.type == KRYLA_C128);
     assert_memory_equal(back.values, values, NUMBERS * sizeof *values);
     kryla_dense_free(&back);
 }
@@ -112,7 +112,7 @@ static void short_numbers_stay_short(void **state)
 {
     (void)state;
     double values[] = {0.1, -2, 1.25, 1e300, 0, 123.456};
-    assert_ok(kryla_dense_write(plain_path, &(kryla_dense){3, 2, values, KRYLA_F64}, NULL));
+    assert_ok(kryla_dense_write(&(kryla_dense){3, 2, values, KRYLA_F64}, plain_path, NULL));
     assert_file_is(ARRAY "3 2\n1e-1\n-2\n1.25\n1e300\n0\n1.23456e2\n");
 }
 
@@ -146,7 +146,7 @@ static void matrices_keep_their_bits(void **state)
     for (size_t i = 0; i < 2 * COUNT(names); i++) {
         const char *path = i % 2 ? gzip_path : plain_path;
         kryla_sparse m = read_sparse(names[i / 2]);
-        assert_ok(kryla_csr_write(path, &m.csr, NULL));
+        assert_ok(kryla_csr_write(&m.csr, path, NULL));
         kryla_sparse back = read_sparse(path);
         size_t rows = (size_t)m.csr.rows, nnz = (size_t)m.nnz;
         assert_true(back.nnz == m.nnz && back.csr.rows == m.csr.rows);
@@ -163,14 +163,14 @@ static void blocks_from_one_in_single_precision(void **state)
     (void)state;
     int64_t starts[] = {1, 1, 2}, col[] = {2};
     kryla_csr csr = {2, 3, starts, col, (float[]){1, 2, 3, 4}, KRYLA_F32, KRYLA_INT64, 1, 2, true};
-    assert_ok(kryla_csr_write(plain_path, &csr, NULL));
+    assert_ok(kryla_csr_write(&csr, plain_path, NULL));
     assert_file_is(GENERAL "% ISTL_STRUCT blocked 2 2\n4 6 4\n3 3 1\n4 3 2\n3 4 3\n4 4 4\n");
     kryla_error error;
     col[0] = 4;
-    kryla_csr_write(plain_path, &csr, &error);
+    kryla_csr_write(&csr, plain_path, &error);
     assert_error(&error, KRYLA_BAD_ARGUMENT, "col[0]");
     starts[1] = 3;
-    kryla_csr_write(plain_path, &csr, &error);
+    kryla_csr_write(&csr, plain_path, &error);
     assert_error(&error, KRYLA_BAD_ARGUMENT, "row_start[2]");
 }
 
@@ -178,7 +178,7 @@ static void a_failed_write_keeps_the_earlier_file(void **state)
 {
     (void)state;
     kryla_error error;
-    kryla_dense_write(file_of("earlier"), &(kryla_dense){1, 1, &(double){NAN}, KRYLA_F64}, &error);
+    kryla_dense_write(&(kryla_dense){1, 1, &(double){NAN}, KRYLA_F64}, file_of("earlier"), &error);
     assert_error(&error, KRYLA_NOT_FINITE, "value 0");
 
     struct rlimit usual;
@@ -186,7 +186,7 @@ static void a_failed_write_keeps_the_earlier_file(void **state)
     signal(SIGXFSZ, SIG_IGN);
     kryla_dense zeros = {NUMBERS, 1, scratch(NUMBERS, sizeof(double)), KRYLA_F64};
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, usual.rlim_max});
-    kryla_dense_write(plain_path, &zeros, &error);
+    kryla_dense_write(&zeros, plain_path, &error);
     setrlimit(RLIMIT_FSIZE, &usual);
     assert_error(&error, KRYLA_WRITE_FAILED, plain_path);
     assert_file_is("earlier");

@@ -3,8 +3,8 @@
 #include "support/blocks.h"
 
 /* A trial is one kernel variant. */
-enum { TRIALS = 10, TILE = 3, ALL_STEPS = 2 * KRYLA_DOT_XX - 1 };
-enum { SQUARE_ONLY = KRYLA_SHIFT | KRYLA_DOT_XY | KRYLA_DOT_XX };
+enum { TRIALS = 10, TILE = 3, ALL_STEPS = 2 * KRYLA_FUSED_DOT_XX - 1 };
+enum { SQUARE_ONLY = KRYLA_FUSED_SHIFT | KRYLA_FUSED_DOT_XY | KRYLA_FUSED_DOT_XX };
 
 static const char *formats[] = {"format=csr", "format=sell", "format=dia", "format=bsr block=3"};
 
@@ -59,11 +59,11 @@ static number draw_coefficient(trial *t, int step, kryla_scalar *field, number n
 static void draw_operands(trial *t, size_t rows, size_t cols)
 {
     kryla_fused *f = &t->fused;
-    t->alpha = draw_coefficient(t, KRYLA_SCALE, &f->alpha, 1);
-    t->beta = draw_coefficient(t, KRYLA_ADD, &f->beta, 0);
-    t->gamma = draw_coefficient(t, KRYLA_SHIFT, &f->gamma, 0);
-    t->delta = draw_coefficient(t, KRYLA_CHAIN, &f->delta, 1);
-    t->eta = draw_coefficient(t, KRYLA_CHAIN, &f->eta, 0);
+    t->alpha = draw_coefficient(t, KRYLA_FUSED_SCALE, &f->alpha, 1);
+    t->beta = draw_coefficient(t, KRYLA_FUSED_ADD, &f->beta, 0);
+    t->gamma = draw_coefficient(t, KRYLA_FUSED_SHIFT, &f->gamma, 0);
+    t->delta = draw_coefficient(t, KRYLA_FUSED_CHAIN, &f->delta, 1);
+    t->eta = draw_coefficient(t, KRYLA_FUSED_CHAIN, &f->eta, 0);
     t->x = make_mirrored(&t->shape, cols);
     t->y = make_mirrored(&t->shape, rows);
     t->z = make_mirrored(&t->shape, rows);
@@ -89,7 +89,7 @@ static void run_on_host(const trial *t, const host_matrix *m)
             dots[2] += conj(x) * x;
         }
         for (size_t k = 0; k < COUNT(dots); k++)
-            if (t->fused.steps & KRYLA_DOT_YY << k)
+            if (t->fused.steps & KRYLA_FUSED_DOT_YY << k)
                 t->dots.host[k * columns + c] = dots[k];
     }
 }

@@ -36,7 +36,7 @@ static host_matrix expand(const example *e)
     host_matrix A = {.rows = size, .cols = size};
     for (const kryla_kronecker_term *t = e->terms; t < e->terms + TERMS; t++)
         add_kronecker(&A, number_of(t->coefficient), &e->factors[t->left], &e->factors[t->right],
-                      (size_t)t->row, (size_t)t->column);
+                      (size_t)t->row, (size_t)t->col);
     return A;
 }
 
@@ -142,7 +142,7 @@ static void bad_sums_are_refused(void **state)
     assert_fails(kryla_kronecker_create(ctx, &e.sum, &A), status, words); \
     assert_null(A)
     REFUSES(e.terms[2].left = FACTORS, KRYLA_BAD_ARGUMENT, "term 2 names factors");
-    REFUSES(e.terms[2].column = BLOCKS, KRYLA_BAD_ARGUMENT, "term 2 is in block");
+    REFUSES(e.terms[2].col = BLOCKS, KRYLA_BAD_ARGUMENT, "term 2 is in block");
     REFUSES(e.terms[2].left = 4, KRYLA_BAD_SIZE, "left factor");
     REFUSES(e.terms[1].coefficient.re = NAN, KRYLA_NOT_FINITE, "term 1");
     REFUSES(e.bands[1].leading = 2, KRYLA_BAD_SIZE, "leading dimension");

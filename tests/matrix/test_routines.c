@@ -1,7 +1,7 @@
 /* The matrix routines of GHOST, Hex and OPM against plain loops. */
 #include "support/blocks.h"
 
-enum { ALL_STEPS = 2 * KRYLA_DOT_XX - 1 };
+enum { ALL_STEPS = 2 * KRYLA_FUSED_DOT_XX - 1 };
 
 static void fused_product_worked_by_hand(void **state)
 {
@@ -193,12 +193,14 @@ static void fused_product_refuses_bad_input_and_changes_nothing(void **state)
     assert_fails(kryla_apply(A, by_columns, y.device), bad, "row-major");
     assert_fails(kryla_apply(A, y.device, y.device), bad, "overlap");
     assert_fails(kryla_residual(A, x, longer, y.device), KRYLA_BAD_SIZE, "b is");
-    assert_fails(kryla_apply_fused(A, x, y.device, &(kryla_fused){.beta.re = 1}), bad, "KRYLA_ADD");
-    assert_fails(kryla_apply_fused(A, x, y.device, &(kryla_fused){KRYLA_CHAIN, .z = y.device}), bad,
-                 "overlap");
+    assert_fails(kryla_apply_fused(A, x, y.device, &(kryla_fused){.beta.re = 1}), bad,
+                 "KRYLA_FUSED_ADD");
+    assert_fails(
+        kryla_apply_fused(A, x, y.device, &(kryla_fused){KRYLA_FUSED_CHAIN, .z = y.device}), bad,
+        "overlap");
     assert_fails(kryla_apply_fused(A, x, y.device, &(kryla_fused){ALL_STEPS, .z = z.device}), bad,
                  "dots");
-    kryla_fused looped = {.steps = KRYLA_SCALE | KRYLA_DOT_YY};
+    kryla_fused looped = {.steps = KRYLA_FUSED_SCALE | KRYLA_FUSED_DOT_YY};
     looped.dots = make_mirrored(&(block_case){c.type, 0, 6, 1}, 6).device;
     kryla_vector *first_dot = NULL;
     assert_ok(kryla_vector_view(looped.dots, 0, 1, 0, 1, &first_dot));

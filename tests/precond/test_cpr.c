@@ -4,7 +4,7 @@
 static int64_t iterations_to(kryla_solver *solver, const char *tolerance, const void *b, size_t n)
 {
     kryla_report report;
-    assert_ok(kryla_solver_set(solver, tolerance));
+    assert_ok(kryla_solver_set_options(solver, tolerance));
     assert_ok(kryla_solve_host(solver, b, scratch(n, sizeof(double)), &report));
     assert_string_equal(report.precond, "cpr");
     return report.iterations;
@@ -67,7 +67,7 @@ static void check_model(void **state)
     assert_ok(kryla_solve(solver, b, x, &report));
     assert_in_range(report.iterations, 1, 12);
     assert_true(host_residual(&m, read_values(x), load) < 1.1e-6);
-    assert_ok(kryla_solver_set(solver, "pressure=10"));
+    assert_ok(kryla_solver_set_options(solver, "pressure=10"));
     assert_fails(kryla_solve(solver, b, x, &report), KRYLA_BAD_ARGUMENT, "counts from 0");
     kryla_solver_destroy(solver);
     kryla_vector_destroy(b);

@@ -114,9 +114,9 @@ static size_t mirror_of(const kryla_kronecker_inverse *given, size_t at, size_t 
 static void check_inverse(kryla_operator *M, const pencils *p, const kryla_kronecker_inverse *given)
 {
     size_t n = (size_t)p->H[given->pairs->right].band.size;
-    size_t size = (size_t)(given->blocks * p->H[given->pairs->left].band.size) * n;
+    size_t size = (size_t)(given->block_count * p->H[given->pairs->left].band.size) * n;
     host_matrix A = {.rows = size, .cols = size};
-    for (size_t a = 0; a < (size_t)given->blocks; a++) {
+    for (size_t a = 0; a < (size_t)given->block_count; a++) {
         int left = given->pairs[a].left, right = given->pairs[a].right;
         add_kronecker(&A, number_of(given->shift), &p->S[left], &p->S[right], a, a);
         add_kronecker(&A, -1, &p->H[left], &p->S[right], a, a);
@@ -170,14 +170,14 @@ static void preconditioner_inverts_the_sum(void **state)
         assert_ok(kryla_kronecker_inverse_create(ctx, &given, &M));
         kryla_eigenbases_destroy(bases);
         if (!rows[r].can_mirror)
-            assert_fails(kryla_kronecker_inverse_set(M, given.shift, 1), KRYLA_BAD_ARGUMENT,
+            assert_fails(kryla_kronecker_inverse_set_shift(M, given.shift, 1), KRYLA_BAD_ARGUMENT,
                          "pair (2, 0)");
         check_inverse(M, &p, &given);
         for (int turn = 0; turn < 3; turn++) {
             given.shift = pair_of(random_value(given.type) - 3);
             given.exchange = rows[r].can_mirror ? (turn + 2) % 3 - 1 : 0;
             kryla_graph *older = record_product(M);
-            assert_ok(kryla_kronecker_inverse_set(M, given.shift, given.exchange));
+            assert_ok(kryla_kronecker_inverse_set_shift(M, given.shift, given.exchange));
             assert_fails(kryla_graph_run(older, 1), KRYLA_BAD_ARGUMENT, "record it again");
             kryla_graph_destroy(older);
             check_inverse(M, &p, &given);

@@ -102,7 +102,7 @@ static void check_row(const row *r)
     kryla_complex values[MOST];
     kryla_eigen_report report;
     assert_ok(kryla_eigen_solve(&p, values, X, &report));
-    assert_int_equal(report.converged, p.count);
+    assert_int_equal(report.converged_count, p.count);
     check_pairs(r, p.count, values, read_values(X));
 
     p.start = X;

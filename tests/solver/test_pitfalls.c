@@ -15,7 +15,7 @@ static outcome solve_with(kryla_solver *solver, kryla_type type, size_t n, const
 {
     kryla_vector *rhs = make_vector(type, n, b), *x = make_vector(type, n, guess);
     outcome o;
-    assert_ok(kryla_solver_set(solver, guess ? "guess=x" : "guess=zero"));
+    assert_ok(kryla_solver_set_options(solver, guess ? "guess=x" : "guess=zero"));
     o.status = kryla_solve(solver, rhs, x, &o.report);
     o.x = read_values(x);
     kryla_vector_destroy(rhs);
@@ -192,7 +192,7 @@ static int compare_with_iterate(void *user, int64_t iteration, double residual)
     w->calls += iteration == w->calls + 1;
     if (w->m) {
         kryla_vector *x = make_vector(KRYLA_F64, w->m->rows, NULL);
-        assert_ok(kryla_solver_iterate(w->solver, x));
+        assert_ok(kryla_solver_get_iterate(w->solver, x));
         w->worst_gap =
             fmax(w->worst_gap, fabs(host_residual(w->m, read_values(x), w->b) / residual - 1));
         kryla_vector_destroy(x);
@@ -214,18 +214,18 @@ static void monitors_and_limits_are_exact(void **state)
         assert_true(w.calls == 7 && stopped.report.iterations == 7 && w.worst_gap < 1e-6);
 
         w = (watch){.solver = w.solver};
-        assert_ok(kryla_solver_set(w.solver, "lookahead=auto maxit=7"));
+        assert_ok(kryla_solver_set_options(w.solver, "lookahead=auto maxit=7"));
         outcome limited = solve_with(w.solver, KRYLA_F64, 80, b, NULL);
         assert_int_equal(limited.report.reason, KRYLA_REASON_MAXIT);
         assert_close(limited.x, stopped.x, 80, 1e-14);
 
         w.calls = 0;
-        assert_ok(kryla_solver_set(w.solver, "maxit=1000"));
+        assert_ok(kryla_solver_set_options(w.solver, "maxit=1000"));
         outcome whole = solve_with(w.solver, KRYLA_F64, 80, b, NULL);
         assert_int_equal(whole.report.iterations, w.calls);
 
         w.calls = 0;
-        assert_ok(kryla_solver_set(w.solver, "interval=3600"));
+        assert_ok(kryla_solver_set_options(w.solver, "interval=3600"));
         assert_true(solve_with(w.solver, KRYLA_F64, 80, b, NULL).report.converged && !w.calls);
         kryla_solver_destroy(w.solver);
     }
@@ -293,8 +293,9 @@ static void sizes_and_options_are_checked(void **state)
     assert_fails(kryla_solver_create(A, "", &solver), KRYLA_BAD_SIZE, "square");
     kryla_matrix_destroy(A);
     solver = make_solver(&m, KRYLA_F32, "", "");
-    assert_fails(kryla_solver_set(solver, "solver=qmr"), KRYLA_BAD_OPTION, "cg|cocg|minres");
-    assert_fails(kryla_solver_set(solver, "tolerance=1"), KRYLA_BAD_OPTION, "tol, ");
+    assert_fails(kryla_solver_set_options(solver, "solver=qmr"), KRYLA_BAD_OPTION,
+                 "cg|cocg|minres");
+    assert_fails(kryla_solver_set_options(solver, "tolerance=1"), KRYLA_BAD_OPTION, "tol, ");
     assert_fails(solve_with(solver, KRYLA_F32, 2, NULL, NULL).status, KRYLA_BAD_SIZE, "b is 2 x 1");
     kryla_solver_destroy(solver);
 }

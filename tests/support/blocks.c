@@ -51,7 +51,7 @@ void check_mirrored(mirrored m, const char *file, int line)
 {
     kryla_shape s;
     assert_ok(kryla_vector_shape(m.device, &s));
-    size_t rows = (size_t)s.rows, columns = (size_t)s.columns, count = rows * columns;
+    size_t rows = (size_t)s.rows, columns = (size_t)s.cols, count = rows * columns;
     number *stored = calloc(2 * count + 1, sizeof *stored), *got = stored + count;
     if (!stored)
         abort();

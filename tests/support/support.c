@@ -191,7 +191,7 @@ kryla_vector *make_block(kryla_type type, size_t rows, size_t columns, kryla_lay
     if (values && layout == KRYLA_ROW_MAJOR)
         values = transposed(values, columns, rows);
     kryla_shape shape = {
-        .rows = (int64_t)rows, .columns = (int64_t)columns, .layout = layout, .type = type};
+        .rows = (int64_t)rows, .cols = (int64_t)columns, .layout = layout, .type = type};
     kryla_vector *v = NULL;
     assert_ok(kryla_vector_create_block(ctx, &shape,
                                         values ? as_type(type, values, rows * columns) : NULL, &v));
@@ -207,7 +207,7 @@ number *read_values(const kryla_vector *v)
 {
     kryla_shape shape;
     assert_ok(kryla_vector_shape(v, &shape));
-    size_t rows = (size_t)shape.rows, columns = (size_t)shape.columns;
+    size_t rows = (size_t)shape.rows, columns = (size_t)shape.cols;
     number *values = scratch(rows * columns, sizeof *values);
     assert_ok(kryla_vector_read(v, KRYLA_C128, values));
     return shape.layout == KRYLA_ROW_MAJOR ? transposed(values, rows, columns) : values;

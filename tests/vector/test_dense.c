@@ -10,6 +10,8 @@ typedef struct operand {
 } operand;
 
 /* Matrices side by side in a block that has a margin above and to the left of them. */
+static const kryla_gemm inner = {.transpose_a = KRYLA_ADJOINT, .alpha.re = 1};
+
 static operand make_operand(kryla_type type, size_t rows, size_t columns, size_t batches,
                             kryla_transpose transpose)
 {
@@ -43,13 +45,13 @@ static void check_product(kryla_type type, size_t m, size_t n, size_t k, size_t 
     a.stride *= (int64_t)random_below(2);
     mirrored factor = make_mirrored(&(block_case){type, KRYLA_COLUMN_MAJOR, 1, 1}, 1);
     number alpha = factor.host[0], beta = random_below(2) ? random_value(type) : 0;
-    kryla_dense_product p = {a.transpose,      b.transpose, scalar_from(alpha), scalar_from(beta),
-                             (int64_t)batches, a.stride,    b.stride,           c.stride};
+    kryla_gemm p = {a.transpose,      b.transpose, scalar_from(alpha), scalar_from(beta),
+                    (int64_t)batches, a.stride,    b.stride,           c.stride};
     if (!random_below(4))
         p.alpha = (kryla_scalar){.device = factor.device};
     if (beta == 0)
         assert_ok(kryla_vector_combine(&(kryla_term){.a.re = NAN}, 1, c.first));
-    assert_ok(kryla_dense_multiply(&p, a.first, b.first, c.first));
+    assert_ok(kryla_vector_gemm(&p, a.first, b.first, c.first));
     for (size_t e = 0; e < batches * m * n; e++) {
         size_t batch = e / (m * n), i = e % m, j = e / m % n;
         number sum = 0;
@@ -87,7 +89,7 @@ static void replays_products_within_one_block(void **state)
         assert_ok(kryla_vector_view(all, 0, k < 2 ? 2 : 1, k, 1, &views[k]));
     kryla_graph *graph = NULL;
     assert_ok(kryla_graph_begin(ctx));
-    assert_ok(kryla_dense_inner(views[0], views[1], views[2]));
+    assert_ok(kryla_vector_gemm(&inner, views[0], views[1], views[2]));
     assert_ok(kryla_graph_end(ctx, &graph));
     assert_close(read_values(all), before, 6, 0);
     assert_ok(kryla_graph_run(graph, 2));
@@ -106,15 +108,17 @@ static void refuses_bad_input_and_changes_nothing(void **state)
     kryla_vector *z = make_mirrored(&(block_case){KRYLA_C64, KRYLA_ROW_MAJOR, 2, 2}, 2).device;
     kryla_vector *last = NULL;
     assert_ok(kryla_vector_view(c.all.device, 1, 2, 5, 2, &last));
-    kryla_dense_product p = {.alpha.re = 1, .batches = 3};
-    assert_fails(kryla_dense_inner(a.first, a.all.device, c.first), KRYLA_BAD_SIZE, "B is 3 x 7");
-    assert_fails(kryla_dense_inner(z, a.first, c.first), KRYLA_BAD_ARGUMENT, "c64");
-    assert_fails(kryla_dense_inner(a.first, c.first, c.first), KRYLA_BAD_ARGUMENT, "overlap");
-    assert_fails(kryla_dense_multiply(&p, a.first, a.first, c.first), KRYLA_BAD_ARGUMENT, "next C");
+    kryla_gemm p = {.alpha.re = 1, .batches = 3};
+    assert_fails(kryla_vector_gemm(&inner, a.first, a.all.device, c.first), KRYLA_BAD_SIZE,
+                 "B is 3 x 7");
+    assert_fails(kryla_vector_gemm(&inner, z, a.first, c.first), KRYLA_BAD_ARGUMENT, "c64");
+    assert_fails(kryla_vector_gemm(&inner, a.first, c.first, c.first), KRYLA_BAD_ARGUMENT,
+                 "overlap");
+    assert_fails(kryla_vector_gemm(&p, a.first, a.first, c.first), KRYLA_BAD_ARGUMENT, "next C");
     p.stride_c = c.stride;
-    assert_fails(kryla_dense_multiply(&p, last, a.first, c.first), KRYLA_BAD_ARGUMENT, "A and C");
+    assert_fails(kryla_vector_gemm(&p, last, a.first, c.first), KRYLA_BAD_ARGUMENT, "A and C");
     p.batches = 4;
-    assert_fails(kryla_dense_multiply(&p, a.first, a.first, c.first), KRYLA_BAD_SIZE, "do not fit");
+    assert_fails(kryla_vector_gemm(&p, a.first, a.first, c.first), KRYLA_BAD_SIZE, "do not fit");
     assert_mirrored(c.all);
     kryla_vector_destroy(last);
     kryla_vector_destroy(a.first);

@@ -23,7 +23,7 @@ static kryla_indices *make_indices(size_t count, size_t range, bool distinct, in
     }
     kryla_indices *indices = NULL;
     assert_ok(
-        kryla_indices_create(ctx, (int64_t)count, p, KRYLA_INT32, 0, (int64_t)range, &indices));
+        kryla_indices_create(ctx, KRYLA_INT32, (int64_t)count, p, 0, (int64_t)range, &indices));
     return indices;
 }
 
@@ -135,7 +135,7 @@ static void check_gather(const block_case *c, size_t block, bool adds)
     size_t range = c->rows / 4 + 2, rows = c->rows * block;
     kryla_indices *indices = make_indices(c->rows, range, false, &p);
     mirrored x = make_mirrored(c, range * block), y = make_mirrored(c, rows);
-    assert_ok(adds ? kryla_prolong((int)block, indices, x.device, y.device)
+    assert_ok(adds ? kryla_vector_prolong((int)block, indices, x.device, y.device)
                    : kryla_vector_gather(KRYLA_MERGE_SET, indices, x.device, y.device));
     for (size_t k = 0; k < c->columns; k++)
         for (size_t i = 0; i < rows; i++)
@@ -165,9 +165,10 @@ static void restricts_and_corrects_pressure(void **state)
         size_t block = blocks[c.type], position = random_below(block);
         mirrored fine = make_mirrored(&c, c.rows * block), pressure = make_mirrored(&c, c.rows);
         mirrored weights = make_mirrored(&c, c.rows * block);
+        assert_ok(kryla_vector_restrict_pressure((int)block, weights.device, fine.device,
+                                                 pressure.device));
         assert_ok(
-            kryla_restrict_pressure((int)block, weights.device, fine.device, pressure.device));
-        assert_ok(kryla_correct_pressure((int)block, (int)position, pressure.device, fine.device));
+            kryla_vector_correct_pressure((int)block, (int)position, pressure.device, fine.device));
         for (size_t b = 0; b < c.rows * c.columns; b++) {
             pressure.host[b] = 0;
             for (size_t k = b * block; k < (b + 1) * block; k++)
@@ -185,12 +186,12 @@ static void refuses_bad_input_and_changes_nothing(void **state)
     const kryla_status bad = KRYLA_BAD_ARGUMENT;
     const int64_t list[] = {1, 4, 2, 3}, wide[] = {1LL << 32};
     kryla_indices *p = NULL;
-    assert_fails(kryla_indices_create(ctx, 4, list, KRYLA_INT64, 0, 4, &p), bad, "entry 1 ");
-    assert_fails(kryla_indices_create(ctx, 1, wide, KRYLA_INT64, 0, 4, &p), bad, "4294967296");
-    assert_fails(kryla_indices_create(ctx, 1, &(int32_t){0}, KRYLA_INT32, 1, 4, &p), bad, "1 to 4");
-    assert_fails(kryla_indices_create(ctx, -1, list, KRYLA_INT64, 0, 4, &p), KRYLA_BAD_SIZE, "-1");
+    assert_fails(kryla_indices_create(ctx, KRYLA_INT64, 4, list, 0, 4, &p), bad, "entry 1 ");
+    assert_fails(kryla_indices_create(ctx, KRYLA_INT64, 1, wide, 0, 4, &p), bad, "4294967296");
+    assert_fails(kryla_indices_create(ctx, KRYLA_INT32, 1, &(int32_t){0}, 1, 4, &p), bad, "1 to 4");
+    assert_fails(kryla_indices_create(ctx, KRYLA_INT64, -1, list, 0, 4, &p), KRYLA_BAD_SIZE, "-1");
     assert_null(p);
-    assert_ok(kryla_indices_create(ctx, 4, list, KRYLA_INT64, 1, 4, &p));
+    assert_ok(kryla_indices_create(ctx, KRYLA_INT64, 4, list, 1, 4, &p));
     const block_case c = {KRYLA_C64, KRYLA_COLUMN_MAJOR, 4, 1};
     mirrored y = make_mirrored(&c, 4), half = make_mirrored(&c, 2);
     kryla_vector *x = make_mirrored(&c, 4).device;
@@ -201,11 +202,12 @@ static void refuses_bad_input_and_changes_nothing(void **state)
     assert_fails(kryla_vector_gather(KRYLA_MERGE_SET, p, half.device, y.device), KRYLA_BAD_SIZE,
                  "x is");
     assert_fails(kryla_vector_gather(KRYLA_MERGE_SET, p, y.device, y.device), bad, "overlap");
-    assert_fails(kryla_prolong(2, p, x, y.device), KRYLA_BAD_SIZE, "fine is");
-    assert_fails(kryla_restrict_pressure(3, x, y.device, half.device), KRYLA_BAD_SIZE, "fine is");
-    assert_fails(kryla_restrict_pressure(0, x, y.device, half.device), bad, "block size");
-    assert_fails(kryla_restrict_pressure(2, NULL, y.device, half.device), bad, "weights");
-    assert_fails(kryla_correct_pressure(2, 2, half.device, y.device), bad, "position 2");
+    assert_fails(kryla_vector_prolong(2, p, x, y.device), KRYLA_BAD_SIZE, "fine is");
+    assert_fails(kryla_vector_restrict_pressure(3, x, y.device, half.device), KRYLA_BAD_SIZE,
+                 "fine is");
+    assert_fails(kryla_vector_restrict_pressure(0, x, y.device, half.device), bad, "block size");
+    assert_fails(kryla_vector_restrict_pressure(2, NULL, y.device, half.device), bad, "weights");
+    assert_fails(kryla_vector_correct_pressure(2, 2, half.device, y.device), bad, "position 2");
     assert_mirrored(y);
     assert_mirrored(half);
     kryla_indices_destroy(p);

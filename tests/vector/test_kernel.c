@@ -73,7 +73,7 @@ static void takes_arrays_and_an_exact_shape(void **state)
     assert_int_equal((int)last, 10 * (5 / size));
     arguments[0].array = shift;
     assert_ok(kryla_kernel_run(kernel, &launch, arguments, 2));
-    kryla_shape shape = {.rows = 7, .columns = 1, .type = KRYLA_F32};
+    kryla_shape shape = {.rows = 7, .cols = 1, .type = KRYLA_F32};
     assert_fails(kryla_vector_on_array(out, &shape, &as_vector), KRYLA_BAD_SIZE, "7 entries");
     assert_fails(kryla_array_read(out, 21, 4, &last), KRYLA_BAD_SIZE, "do not fit");
     shape.rows = 6;
@@ -128,7 +128,7 @@ static uint32_t count_products(const char *lookahead)
     float x[3] = {0};
     assert_ok(kryla_operator_from_callbacks(ctx, &callbacks, &A));
     assert_ok(kryla_solver_create(A, "solver=cg precond=none", &solver));
-    assert_ok(kryla_solver_set(solver, lookahead));
+    assert_ok(kryla_solver_set_options(solver, lookahead));
     assert_ok(kryla_solve_host(solver, (const float[]){1, 4, 9}, x, NULL));
     assert_close(((const number[]){x[0], x[1], x[2]}), ((const number[]){1, 2, 3}), 3, 1e-4);
     assert_ok(kryla_array_read(counting.count, 0, sizeof count, &count));

@@ -70,7 +70,7 @@ static kryla_vector *wrap(cl_mem memory)
     kryla_vector *v;
     assert_ok(kryla_array_wrap(ctx, memory, &array));
     assert_ok(kryla_vector_on_array(
-        array, &(kryla_shape){.rows = ROWS, .columns = 1, .type = KRYLA_F32}, &v));
+        array, &(kryla_shape){.rows = ROWS, .cols = 1, .type = KRYLA_F32}, &v));
     kryla_array_destroy(array);
     return v;
 }

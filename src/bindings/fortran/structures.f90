@@ -59,17 +59,17 @@ module kryla_structures
 
 contains
 
-  subroutine create_zeros(ctx, type, rows, vector, columns, status, message)
+  subroutine create_zeros(ctx, type, rows, vector, cols, status, message)
     type(kryla_context), intent(in) :: ctx
     integer(c_int), intent(in) :: type
     integer, intent(in) :: rows
     type(kryla_vector), intent(out), target :: vector
-    integer, intent(in), optional :: columns
+    integer, intent(in), optional :: cols
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     type(kryla_shape), target :: shape
     integer(c_int) :: code
-    shape = kryla_shape(rows=rows, columns=int_or(columns, 1), type=type)
+    shape = kryla_shape(rows=rows, cols=int_or(cols, 1), type=type)
     code = c_kryla_vector_create_block(ctx%ptr, c_loc(shape), c_null_ptr, c_loc(vector%ptr))
     call inherit(ctx, vector)
     call conclude(code, ctx, status, message)
@@ -83,9 +83,9 @@ contains
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_indices_create(ctx%ptr, size(indices, kind=c_int64_t), c_loc(indices), &
-        merge(KRYLA_INT64, KRYLA_INT32, storage_size(indices) == 64), 1_c_int, &
-        int(range, c_int64_t), c_loc(p%ptr))
+    code = c_kryla_indices_create(ctx%ptr, &
+        merge(KRYLA_INT64, KRYLA_INT32, storage_size(indices) == 64), &
+        size(indices, kind=c_int64_t), c_loc(indices), 1_c_int, int(range, c_int64_t), c_loc(p%ptr))
     call inherit(ctx, p)
     call conclude(code, ctx, status, message)
   end subroutine
@@ -141,12 +141,12 @@ contains
   end function
 
   ! Without `type` the operator is in double precision, and complex if a factor or coefficient is.
-  subroutine create_kronecker(ctx, factors, terms, A, blocks, type, status, message)
+  subroutine create_kronecker(ctx, factors, terms, A, block_count, type, status, message)
     type(kryla_context), intent(in) :: ctx
     type(kryla_band_matrix), intent(in), target :: factors(:)
     type(kryla_kronecker_term), intent(in) :: terms(:)
     type(kryla_operator), intent(out), target :: A
-    integer, intent(in), optional :: blocks
+    integer, intent(in), optional :: block_count
     integer(c_int), intent(in), optional :: type
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
@@ -161,15 +161,15 @@ contains
     shifted = terms
     shifted%left = terms%left - 1_c_int
     shifted%right = terms%right - 1_c_int
-    if (present(blocks)) then ! a single block needs no places
+    if (present(block_count)) then ! a single block needs no places
       shifted%row = terms%row - 1_c_int
-      shifted%column = terms%column - 1_c_int
+      shifted%col = terms%col - 1_c_int
     else
       where (terms%row == 1) shifted%row = 0
-      where (terms%column == 1) shifted%column = 0
+      where (terms%col == 1) shifted%col = 0
     end if
     sum = kryla_kronecker_sum(c_loc(bands), size(bands), c_loc(shifted), size(shifted), &
-        int_or(blocks, 1), KRYLA_F64)
+        int_or(block_count, 1), KRYLA_F64)
     if (any(bands%type == KRYLA_C128 .or. bands%type == KRYLA_C64) .or. &
         any(abs(aimag(terms%coefficient)) > 0)) sum%type = KRYLA_C128
     if (present(type)) sum%type = type
@@ -189,7 +189,7 @@ contains
     integer(c_int) :: code, known
     shifted = terms
     shifted%row = terms%row - 1_c_int
-    shifted%column = terms%column - 1_c_int
+    shifted%col = terms%col - 1_c_int
     known = 0
     if (present(properties)) known = properties
     code = c_kryla_block_system_create(ctx%ptr, c_loc(shifted), size(terms, kind=c_int), known, &

@@ -60,7 +60,7 @@
     SCALAR, intent(in), target, contiguous :: values(:)
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
-    call conclude(c_kryla_matrix_update_array(A%ptr, SCALAR_TYPE, size(values, kind=long), &
+    call conclude(c_kryla_matrix_update_typed(A%ptr, SCALAR_TYPE, size(values, kind=long), &
         c_loc(values)), A, status, message)
   end subroutine
 
@@ -69,7 +69,7 @@
     SCALAR, intent(in), target, contiguous :: values(:, :)
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
-    call conclude(c_kryla_matrix_update_array(A%ptr, SCALAR_TYPE, size(values, kind=long), &
+    call conclude(c_kryla_matrix_update_typed(A%ptr, SCALAR_TYPE, size(values, kind=long), &
         c_loc(values)), A, status, message)
   end subroutine
 
@@ -78,7 +78,7 @@
     SCALAR, intent(in), target, contiguous :: values(:, :, :)
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
-    call conclude(c_kryla_matrix_update_array(A%ptr, SCALAR_TYPE, size(values, kind=long), &
+    call conclude(c_kryla_matrix_update_typed(A%ptr, SCALAR_TYPE, size(values, kind=long), &
         c_loc(values)), A, status, message)
   end subroutine
 
@@ -87,7 +87,7 @@
     SCALAR, intent(in), target, contiguous :: values(:, :, :, :)
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
-    call conclude(c_kryla_matrix_update_array(A%ptr, SCALAR_TYPE, size(values, kind=long), &
+    call conclude(c_kryla_matrix_update_typed(A%ptr, SCALAR_TYPE, size(values, kind=long), &
         c_loc(values)), A, status, message)
   end subroutine
 

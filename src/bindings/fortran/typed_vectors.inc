@@ -1,9 +1,9 @@
   ! Arrays of SCALAR on their way to and from the device.
 
-  pure function shape_of(rows, columns)
-    integer, intent(in) :: rows, columns
+  pure function shape_of(rows, cols)
+    integer, intent(in) :: rows, cols
     type(kryla_shape) :: shape_of
-    shape_of = kryla_shape(rows=rows, columns=columns, type=SCALAR_TYPE)
+    shape_of = kryla_shape(rows=rows, cols=cols, type=SCALAR_TYPE)
   end function
 
   subroutine create_1(ctx, values, vector, status, message)
@@ -39,8 +39,8 @@
     type(kryla_shape), target :: has
     code = c_kryla_vector_shape(vector%ptr, c_loc(has))
     if (size(extents) == 2) call expect_size(code, vector, 'size(values, 1)', extents(1), &
-        merge(has%rows, has%columns, has%layout == KRYLA_COLUMN_MAJOR))
-    call expect_size(code, vector, 'size(values)', product(extents), has%rows * has%columns)
+        merge(has%rows, has%cols, has%layout == KRYLA_COLUMN_MAJOR))
+    call expect_size(code, vector, 'size(values)', product(extents), has%rows * has%cols)
   end function
 
   subroutine write_1(vector, values, status, message)
@@ -113,9 +113,10 @@
     given = shape_of(size(b, 1), size(b, 2))
     code = KRYLA_OK
     call expect_size(code, solver, 'size(x, 1)', size(x, 1, long), given%rows)
-    call expect_size(code, solver, 'size(x, 2)', size(x, 2, long), given%columns)
+    call expect_size(code, solver, 'size(x, 2)', size(x, 2, long), given%cols)
     if (code == KRYLA_OK) &
-        code = c_kryla_solve_arrays(solver%ptr, c_loc(given), c_loc(b), c_loc(x), c_loc(outcome))
+        code = c_kryla_solve_host_block(solver%ptr, c_loc(given), c_loc(b), c_loc(x), &
+            c_loc(outcome))
     if (present(report)) report = outcome
     call conclude(code, solver, status, message)
   end subroutine

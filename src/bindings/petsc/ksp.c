@@ -99,7 +99,7 @@ static PetscErrorCode build_solution(KSP ksp, Vec given, Vec *result)
     }
     kryla_vector *iterate = NULL;
     if (keep(&s->site, kryla_vector_create(s->site.ctx, s->A->type, s->A->rows, NULL, &iterate)) &&
-        keep(&s->site, kryla_solver_iterate(s->solver, iterate)))
+        keep(&s->site, kryla_solver_get_iterate(s->solver, iterate)))
         PetscCall(download(&s->site, iterate, x));
     kryla_vector_destroy(iterate);
     PetscCall(agree(&s->site));
@@ -156,7 +156,7 @@ static PetscErrorCode iterate(KSP ksp)
                             has_own_test(ksp) ? 0 : PetscMin((double)ksp->ttol, 1e300),
                             (int)PetscMin(ksp->max_it, 1000000000), ksp->guess_zero ? "zero" : "x",
                             is_watched(ksp) ? "0" : site_option(at, "lookahead")));
-    keep(at, kryla_solver_set(s->solver, limits));
+    keep(at, kryla_solver_set_options(s->solver, limits));
     keep(at, kryla_solver_set_monitor(s->solver, monitor, ksp));
     PetscCall(upload(at, ksp->vec_rhs, s->b));
     if (!ksp->guess_zero)

@@ -196,7 +196,7 @@ static kryla_status cycle(multigrid *g, const level *l, const kryla_vector *b, k
     TRY(kryla_vector_axpby(one, b, minus_one, l->work));
     TRY(kryla_apply_fused(l->P, l->work, next->b, &(kryla_fused){.transpose = g->restriction}));
     TRY(cycle(g, next, next->b, next->x));
-    TRY(kryla_apply_fused(l->P, next->x, x, &(kryla_fused){.steps = KRYLA_ADD, .beta = one}));
+    TRY(kryla_apply_fused(l->P, next->x, x, &(kryla_fused){.steps = KRYLA_FUSED_ADD, .beta = one}));
     for (int k = g->sweeps - 1; k >= 0; k--)
         TRY(sweep(l, g->factors[k], b, x));
     return KRYLA_OK;

@@ -28,7 +28,7 @@ static PetscErrorCode pack_roots(split *s, PetscInt ghost_count)
     PetscCall(PetscSFSetUp(s->halo));
     site *at = s->site;
     keep(at,
-         kryla_indices_create(at->ctx, s->sent_count, sent, INDEX_TYPE, 0, s->rows, &s->sent_rows));
+         kryla_indices_create(at->ctx, INDEX_TYPE, s->sent_count, sent, 0, s->rows, &s->sent_rows));
     keep(at, kryla_vector_create(at->ctx, s->type, s->sent_count, NULL, &s->sent));
     keep(at, kryla_vector_create(at->ctx, s->type, ghost_count, NULL, &s->ghosts));
     PetscCall(PetscFree3(sent, place, ghost_place));
@@ -74,7 +74,7 @@ static PetscErrorCode upload_boundary(split *s, const host_rows *all)
         snprintf(options, sizeof options, "format=csr precision=%s", site_option(at, "precision"));
         keep(at, kryla_matrix_from_csr(at->ctx, &csr, options, &s->boundary));
         keep(at,
-             kryla_indices_create(at->ctx, count, rows, INDEX_TYPE, 0, s->rows, &s->boundary_rows));
+             kryla_indices_create(at->ctx, INDEX_TYPE, count, rows, 0, s->rows, &s->boundary_rows));
         keep(at, kryla_vector_create(at->ctx, s->type, count, NULL, &s->boundary_product));
     }
     PetscCall(PetscFree2(start, rows));
@@ -130,9 +130,9 @@ PetscErrorCode copy_near_null(site *at, Mat mat, kryla_matrix *to)
         PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &vectors));
     if (!count || !rows)
         PetscFunctionReturn(0);
-    kryla_shape shape = {.rows = rows, .columns = count + has_constant, .type = HOST_TYPE};
+    kryla_shape shape = {.rows = rows, .cols = count + has_constant, .type = HOST_TYPE};
     PetscScalar *values;
-    PetscCall(PetscMalloc1((size_t)(shape.columns * rows), &values));
+    PetscCall(PetscMalloc1((size_t)(shape.cols * rows), &values));
     for (PetscInt k = 0; k < count; k++) {
         const PetscScalar *column;
         PetscCall(VecGetArrayRead(vectors[k], &column));

@@ -27,24 +27,24 @@ module kryla_types
   integer(c_int), parameter :: KRYLA_F32 = 1
   integer(c_int), parameter :: KRYLA_C128 = 2
   integer(c_int), parameter :: KRYLA_C64 = 3
+  integer(c_int), parameter :: KRYLA_INT32 = 0
+  integer(c_int), parameter :: KRYLA_INT64 = 1
+  integer(c_int), parameter :: KRYLA_PLAIN = 0
+  integer(c_int), parameter :: KRYLA_TRANSPOSE = 1
+  integer(c_int), parameter :: KRYLA_ADJOINT = 2
   integer(c_int), parameter :: KRYLA_COLUMN_MAJOR = 0
   integer(c_int), parameter :: KRYLA_ROW_MAJOR = 1
   integer(c_int), parameter :: KRYLA_SYMMETRIC = 1
   integer(c_int), parameter :: KRYLA_HERMITIAN = 2
   integer(c_int), parameter :: KRYLA_FULL_DIAGONAL = 4
   integer(c_int), parameter :: KRYLA_DEFINITE_DIAGONAL = 8
-  integer(c_int), parameter :: KRYLA_PLAIN = 0
-  integer(c_int), parameter :: KRYLA_TRANSPOSE = 1
-  integer(c_int), parameter :: KRYLA_ADJOINT = 2
-  integer(c_int), parameter :: KRYLA_SHIFT = 1
-  integer(c_int), parameter :: KRYLA_SCALE = 2
-  integer(c_int), parameter :: KRYLA_ADD = 4
-  integer(c_int), parameter :: KRYLA_CHAIN = 8
-  integer(c_int), parameter :: KRYLA_DOT_YY = 16
-  integer(c_int), parameter :: KRYLA_DOT_XY = 32
-  integer(c_int), parameter :: KRYLA_DOT_XX = 64
-  integer(c_int), parameter :: KRYLA_INT32 = 0
-  integer(c_int), parameter :: KRYLA_INT64 = 1
+  integer(c_int), parameter :: KRYLA_FUSED_SHIFT = 1
+  integer(c_int), parameter :: KRYLA_FUSED_SCALE = 2
+  integer(c_int), parameter :: KRYLA_FUSED_ADD = 4
+  integer(c_int), parameter :: KRYLA_FUSED_CHAIN = 8
+  integer(c_int), parameter :: KRYLA_FUSED_DOT_YY = 16
+  integer(c_int), parameter :: KRYLA_FUSED_DOT_XY = 32
+  integer(c_int), parameter :: KRYLA_FUSED_DOT_XX = 64
   integer(c_int), parameter :: KRYLA_REASON_NONE = 0
   integer(c_int), parameter :: KRYLA_REASON_CONVERGED = 1
   integer(c_int), parameter :: KRYLA_REASON_MAXIT = 2
@@ -161,7 +161,7 @@ module kryla_types
 
   type, bind(C) :: kryla_shape
     integer(c_int64_t) :: rows = 0
-    integer(c_int64_t) :: columns = 0
+    integer(c_int64_t) :: cols = 0
     integer(c_int64_t) :: leading = 0
     integer(c_int) :: layout = 0
     integer(c_int) :: type = 0
@@ -372,7 +372,7 @@ module kryla_types
     real(c_double) :: seconds = 0
   end type
 
-  type, bind(C) :: kryla_dense_product
+  type, bind(C) :: kryla_gemm
     integer(c_int) :: transpose_a = 0
     integer(c_int) :: transpose_b = 0
     type(kryla_scalar) :: alpha = kryla_scalar()
@@ -399,7 +399,7 @@ module kryla_types
   end type
 
   type, bind(C) :: kryla_eigen_report
-    integer(c_int) :: converged = 0
+    integer(c_int) :: converged_count = 0
     integer(c_int) :: iterations = 0
     integer(c_int64_t) :: products = 0
     real(c_double) :: residual = 0
@@ -423,7 +423,7 @@ module kryla_types
 
   type, bind(C) :: kryla_dense
     integer(c_int64_t) :: rows = 0
-    integer(c_int64_t) :: columns = 0
+    integer(c_int64_t) :: cols = 0
     type(c_ptr) :: values = c_null_ptr
     integer(c_int) :: type = 0
   end type
@@ -485,7 +485,7 @@ module kryla_types
     integer(c_int) :: left = 0
     integer(c_int) :: right = 0
     integer(c_int) :: row = 0
-    integer(c_int) :: column = 0
+    integer(c_int) :: col = 0
   end type
 
   type, bind(C) :: kryla_kronecker_sum
@@ -493,7 +493,7 @@ module kryla_types
     integer(c_int) :: factor_count = 0
     type(c_ptr) :: terms = c_null_ptr
     integer(c_int) :: term_count = 0
-    integer(c_int) :: blocks = 0
+    integer(c_int) :: block_count = 0
     integer(c_int) :: type = 0
   end type
 
@@ -501,7 +501,7 @@ module kryla_types
     complex(c_double_complex) :: coefficient = 0
     type(c_ptr) :: A = c_null_ptr
     integer(c_int) :: row = 0
-    integer(c_int) :: column = 0
+    integer(c_int) :: col = 0
   end type
 
   type, bind(C) :: kryla_pencil
@@ -524,7 +524,7 @@ module kryla_types
   type, bind(C) :: kryla_kronecker_inverse
     type(c_ptr) :: bases = c_null_ptr
     type(c_ptr) :: pairs = c_null_ptr
-    integer(c_int) :: blocks = 0
+    integer(c_int) :: block_count = 0
     complex(c_double_complex) :: shift = 0
     integer(c_int) :: exchange = 0
     integer(c_int) :: type = 0
@@ -789,14 +789,14 @@ module kryla_c
       type(c_ptr), value :: vector
       integer(c_int) :: c_kryla_vector_create_block
     end function
-    function c_kryla_vector_view(parent, first_row, rows, first_column, columns, view) bind(C, &
+    function c_kryla_vector_view(parent, first_row, rows, first_col, cols, view) bind(C, &
         name='kryla_vector_view')
       import
       type(c_ptr), value :: parent
       integer(c_int64_t), value :: first_row
       integer(c_int64_t), value :: rows
-      integer(c_int64_t), value :: first_column
-      integer(c_int64_t), value :: columns
+      integer(c_int64_t), value :: first_col
+      integer(c_int64_t), value :: cols
       type(c_ptr), value :: view
       integer(c_int) :: c_kryla_vector_view
     end function
@@ -829,6 +829,41 @@ module kryla_c
       type(c_ptr), value :: x
       type(c_ptr), value :: y
       integer(c_int) :: c_kryla_vector_copy
+    end function
+    function c_kryla_array_create(ctx, bytes, values, array) bind(C, name='kryla_array_create')
+      import
+      type(c_ptr), value :: ctx
+      integer(c_int64_t), value :: bytes
+      type(c_ptr), value :: values
+      type(c_ptr), value :: array
+      integer(c_int) :: c_kryla_array_create
+    end function
+    subroutine c_kryla_array_destroy(array) bind(C, name='kryla_array_destroy')
+      import
+      type(c_ptr), value :: array
+    end subroutine
+    function c_kryla_array_write(array, offset, bytes, values) bind(C, name='kryla_array_write')
+      import
+      type(c_ptr), value :: array
+      integer(c_int64_t), value :: offset
+      integer(c_int64_t), value :: bytes
+      type(c_ptr), value :: values
+      integer(c_int) :: c_kryla_array_write
+    end function
+    function c_kryla_array_read(array, offset, bytes, values) bind(C, name='kryla_array_read')
+      import
+      type(c_ptr), value :: array
+      integer(c_int64_t), value :: offset
+      integer(c_int64_t), value :: bytes
+      type(c_ptr), value :: values
+      integer(c_int) :: c_kryla_array_read
+    end function
+    function c_kryla_vector_on_array(array, shape, vector) bind(C, name='kryla_vector_on_array')
+      import
+      type(c_ptr), value :: array
+      type(c_ptr), value :: shape
+      type(c_ptr), value :: vector
+      integer(c_int) :: c_kryla_vector_on_array
     end function
     function c_kryla_apply(A, x, y) bind(C, name='kryla_apply')
       import
@@ -897,18 +932,6 @@ module kryla_c
       type(c_ptr), value :: A
       integer(c_int) :: c_kryla_matrix_from_diagonals
     end function
-    function c_kryla_array_create(ctx, bytes, values, array) bind(C, name='kryla_array_create')
-      import
-      type(c_ptr), value :: ctx
-      integer(c_int64_t), value :: bytes
-      type(c_ptr), value :: values
-      type(c_ptr), value :: array
-      integer(c_int) :: c_kryla_array_create
-    end function
-    subroutine c_kryla_array_destroy(array) bind(C, name='kryla_array_destroy')
-      import
-      type(c_ptr), value :: array
-    end subroutine
     function c_kryla_matrix_from_device_csr(ctx, csr, options, A) bind(C, &
         name='kryla_matrix_from_device_csr')
       import
@@ -924,14 +947,14 @@ module kryla_c
       type(c_ptr), value :: values
       integer(c_int) :: c_kryla_matrix_update
     end function
-    function c_kryla_matrix_update_array(A, type, count, values) bind(C, &
-        name='kryla_matrix_update_array')
+    function c_kryla_matrix_update_typed(A, type, count, values) bind(C, &
+        name='kryla_matrix_update_typed')
       import
       type(c_ptr), value :: A
       integer(c_int), value :: type
       integer(c_int64_t), value :: count
       type(c_ptr), value :: values
-      integer(c_int) :: c_kryla_matrix_update_array
+      integer(c_int) :: c_kryla_matrix_update_typed
     end function
     function c_kryla_matrix_update_from_device(A, values) bind(C, &
         name='kryla_matrix_update_from_device')
@@ -940,10 +963,11 @@ module kryla_c
       type(c_ptr), value :: values
       integer(c_int) :: c_kryla_matrix_update_from_device
     end function
-    function c_kryla_matrix_multiply(A, op, B, options, C) bind(C, name='kryla_matrix_multiply')
+    function c_kryla_matrix_multiply(A, transpose_a, B, options, C) bind(C, &
+        name='kryla_matrix_multiply')
       import
       type(c_ptr), value :: A
-      integer(c_int), value :: op
+      integer(c_int), value :: transpose_a
       type(c_ptr), value :: B
       type(c_ptr), value :: options
       type(c_ptr), value :: C
@@ -997,11 +1021,11 @@ module kryla_c
       type(c_ptr), value :: M
       integer(c_int) :: c_kryla_precond_create
     end function
-    function c_kryla_solver_set(solver, options) bind(C, name='kryla_solver_set')
+    function c_kryla_solver_set_options(solver, options) bind(C, name='kryla_solver_set_options')
       import
       type(c_ptr), value :: solver
       type(c_ptr), value :: options
-      integer(c_int) :: c_kryla_solver_set
+      integer(c_int) :: c_kryla_solver_set_options
     end function
     function c_kryla_solver_set_monitor(solver, monitor, user) bind(C, &
         name='kryla_solver_set_monitor')
@@ -1027,20 +1051,21 @@ module kryla_c
       type(c_ptr), value :: report
       integer(c_int) :: c_kryla_solve_host
     end function
-    function c_kryla_solve_arrays(solver, shape, b, x, report) bind(C, name='kryla_solve_arrays')
+    function c_kryla_solve_host_block(solver, shape, b, x, report) bind(C, &
+        name='kryla_solve_host_block')
       import
       type(c_ptr), value :: solver
       type(c_ptr), value :: shape
       type(c_ptr), value :: b
       type(c_ptr), value :: x
       type(c_ptr), value :: report
-      integer(c_int) :: c_kryla_solve_arrays
+      integer(c_int) :: c_kryla_solve_host_block
     end function
-    function c_kryla_solver_iterate(solver, x) bind(C, name='kryla_solver_iterate')
+    function c_kryla_solver_get_iterate(solver, x) bind(C, name='kryla_solver_get_iterate')
       import
       type(c_ptr), value :: solver
       type(c_ptr), value :: x
-      integer(c_int) :: c_kryla_solver_iterate
+      integer(c_int) :: c_kryla_solver_get_iterate
     end function
     function c_kryla_solver_write_graph(solver, path) bind(C, name='kryla_solver_write_graph')
       import
@@ -1108,13 +1133,13 @@ module kryla_c
       type(c_ptr), value :: y
       integer(c_int) :: c_kryla_vector_merge
     end function
-    function c_kryla_indices_create(ctx, count, indices, type, base, range, p) bind(C, &
+    function c_kryla_indices_create(ctx, type, count, indices, base, range, p) bind(C, &
         name='kryla_indices_create')
       import
       type(c_ptr), value :: ctx
+      integer(c_int), value :: type
       integer(c_int64_t), value :: count
       type(c_ptr), value :: indices
-      integer(c_int), value :: type
       integer(c_int), value :: base
       integer(c_int64_t), value :: range
       type(c_ptr), value :: p
@@ -1140,31 +1165,32 @@ module kryla_c
       type(c_ptr), value :: y
       integer(c_int) :: c_kryla_vector_scatter
     end function
-    function c_kryla_restrict_pressure(block, weights, fine, pressure) bind(C, &
-        name='kryla_restrict_pressure')
+    function c_kryla_vector_restrict_pressure(block, weights, fine, pressure) bind(C, &
+        name='kryla_vector_restrict_pressure')
       import
       integer(c_int), value :: block
       type(c_ptr), value :: weights
       type(c_ptr), value :: fine
       type(c_ptr), value :: pressure
-      integer(c_int) :: c_kryla_restrict_pressure
+      integer(c_int) :: c_kryla_vector_restrict_pressure
     end function
-    function c_kryla_correct_pressure(block, position, pressure, fine) bind(C, &
-        name='kryla_correct_pressure')
+    function c_kryla_vector_correct_pressure(block, position, pressure, fine) bind(C, &
+        name='kryla_vector_correct_pressure')
       import
       integer(c_int), value :: block
       integer(c_int), value :: position
       type(c_ptr), value :: pressure
       type(c_ptr), value :: fine
-      integer(c_int) :: c_kryla_correct_pressure
+      integer(c_int) :: c_kryla_vector_correct_pressure
     end function
-    function c_kryla_prolong(block, aggregates, coarse, fine) bind(C, name='kryla_prolong')
+    function c_kryla_vector_prolong(block, aggregates, coarse, fine) bind(C, &
+        name='kryla_vector_prolong')
       import
       integer(c_int), value :: block
       type(c_ptr), value :: aggregates
       type(c_ptr), value :: coarse
       type(c_ptr), value :: fine
-      integer(c_int) :: c_kryla_prolong
+      integer(c_int) :: c_kryla_vector_prolong
     end function
     function c_kryla_splines_create(grid, extra_points, splines, error) bind(C, &
         name='kryla_splines_create')
@@ -1334,20 +1360,13 @@ module kryla_c
       type(c_ptr), value :: report
       integer(c_int) :: c_kryla_levels
     end function
-    function c_kryla_dense_multiply(product, A, B, C) bind(C, name='kryla_dense_multiply')
+    function c_kryla_vector_gemm(gemm, A, B, C) bind(C, name='kryla_vector_gemm')
       import
-      type(c_ptr), value :: product
+      type(c_ptr), value :: gemm
       type(c_ptr), value :: A
       type(c_ptr), value :: B
       type(c_ptr), value :: C
-      integer(c_int) :: c_kryla_dense_multiply
-    end function
-    function c_kryla_dense_inner(X, Y, G) bind(C, name='kryla_dense_inner')
-      import
-      type(c_ptr), value :: X
-      type(c_ptr), value :: Y
-      type(c_ptr), value :: G
-      integer(c_int) :: c_kryla_dense_inner
+      integer(c_int) :: c_kryla_vector_gemm
     end function
     function c_kryla_eigen_solve(problem, values, vectors, report) bind(C, &
         name='kryla_eigen_solve')
@@ -1435,47 +1454,47 @@ module kryla_c
       integer(c_int), value :: index
       type(c_ptr) :: c_kryla_model
     end function
-    function c_kryla_sparse_read(name, matrix, error) bind(C, name='kryla_sparse_read')
+    function c_kryla_sparse_read(name, sparse, error) bind(C, name='kryla_sparse_read')
       import
       type(c_ptr), value :: name
-      type(c_ptr), value :: matrix
+      type(c_ptr), value :: sparse
       type(c_ptr), value :: error
       integer(c_int) :: c_kryla_sparse_read
     end function
-    subroutine c_kryla_sparse_free(matrix) bind(C, name='kryla_sparse_free')
+    subroutine c_kryla_sparse_free(sparse) bind(C, name='kryla_sparse_free')
       import
-      type(c_ptr), value :: matrix
+      type(c_ptr), value :: sparse
     end subroutine
-    function c_kryla_csr_write(path, csr, error) bind(C, name='kryla_csr_write')
+    function c_kryla_csr_write(csr, path, error) bind(C, name='kryla_csr_write')
       import
-      type(c_ptr), value :: path
       type(c_ptr), value :: csr
+      type(c_ptr), value :: path
       type(c_ptr), value :: error
       integer(c_int) :: c_kryla_csr_write
     end function
-    function c_kryla_dense_read(path, array, error) bind(C, name='kryla_dense_read')
+    function c_kryla_dense_read(path, dense, error) bind(C, name='kryla_dense_read')
       import
       type(c_ptr), value :: path
-      type(c_ptr), value :: array
+      type(c_ptr), value :: dense
       type(c_ptr), value :: error
       integer(c_int) :: c_kryla_dense_read
     end function
-    subroutine c_kryla_dense_free(array) bind(C, name='kryla_dense_free')
+    subroutine c_kryla_dense_free(dense) bind(C, name='kryla_dense_free')
       import
-      type(c_ptr), value :: array
+      type(c_ptr), value :: dense
     end subroutine
-    function c_kryla_dense_write(path, array, error) bind(C, name='kryla_dense_write')
+    function c_kryla_dense_write(dense, path, error) bind(C, name='kryla_dense_write')
       import
+      type(c_ptr), value :: dense
       type(c_ptr), value :: path
-      type(c_ptr), value :: array
       type(c_ptr), value :: error
       integer(c_int) :: c_kryla_dense_write
     end function
-    function c_kryla_file_write(path, bytes, count, error) bind(C, name='kryla_file_write')
+    function c_kryla_file_write(path, data, bytes, error) bind(C, name='kryla_file_write')
       import
       type(c_ptr), value :: path
-      type(c_ptr), value :: bytes
-      integer(c_int64_t), value :: count
+      type(c_ptr), value :: data
+      integer(c_int64_t), value :: bytes
       type(c_ptr), value :: error
       integer(c_int) :: c_kryla_file_write
     end function
@@ -1511,29 +1530,6 @@ module kryla_c
       type(c_ptr), value :: arguments
       integer(c_int), value :: count
       integer(c_int) :: c_kryla_kernel_run
-    end function
-    function c_kryla_array_write(array, offset, bytes, values) bind(C, name='kryla_array_write')
-      import
-      type(c_ptr), value :: array
-      integer(c_int64_t), value :: offset
-      integer(c_int64_t), value :: bytes
-      type(c_ptr), value :: values
-      integer(c_int) :: c_kryla_array_write
-    end function
-    function c_kryla_array_read(array, offset, bytes, values) bind(C, name='kryla_array_read')
-      import
-      type(c_ptr), value :: array
-      integer(c_int64_t), value :: offset
-      integer(c_int64_t), value :: bytes
-      type(c_ptr), value :: values
-      integer(c_int) :: c_kryla_array_read
-    end function
-    function c_kryla_vector_on_array(array, shape, vector) bind(C, name='kryla_vector_on_array')
-      import
-      type(c_ptr), value :: array
-      type(c_ptr), value :: shape
-      type(c_ptr), value :: vector
-      integer(c_int) :: c_kryla_vector_on_array
     end function
     function c_kryla_kronecker_create(ctx, sum, A) bind(C, name='kryla_kronecker_create')
       import
@@ -1588,13 +1584,13 @@ module kryla_c
       type(c_ptr), value :: M
       integer(c_int) :: c_kryla_kronecker_inverse_create
     end function
-    function c_kryla_kronecker_inverse_set(M, shift, exchange) bind(C, &
-        name='kryla_kronecker_inverse_set')
+    function c_kryla_kronecker_inverse_set_shift(M, shift, exchange) bind(C, &
+        name='kryla_kronecker_inverse_set_shift')
       import
       type(c_ptr), value :: M
       type(kryla_complex), value :: shift
       integer(c_int), value :: exchange
-      integer(c_int) :: c_kryla_kronecker_inverse_set
+      integer(c_int) :: c_kryla_kronecker_inverse_set_shift
     end function
     function c_kryla_matrix_set_near_null(A, vectors) bind(C, name='kryla_matrix_set_near_null')
       import

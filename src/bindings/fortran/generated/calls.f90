@@ -10,10 +10,10 @@ module kryla_handles
   type, extends(kryla_handle) :: kryla_vector
   end type
 
-  type, extends(kryla_handle) :: kryla_operator
+  type, extends(kryla_handle) :: kryla_array
   end type
 
-  type, extends(kryla_handle) :: kryla_array
+  type, extends(kryla_handle) :: kryla_operator
   end type
 
   type, extends(kryla_handle) :: kryla_solver
@@ -79,15 +79,18 @@ module kryla_calls
   public :: kryla_vector_destroy
   public :: kryla_vector_shape
   public :: kryla_vector_copy
+  public :: kryla_array_create
+  public :: kryla_array_destroy
+  public :: kryla_array_write
+  public :: kryla_array_read
+  public :: kryla_vector_on_array
   public :: kryla_apply
   public :: kryla_apply_fused
   public :: kryla_residual
   public :: kryla_operator_describe
   public :: kryla_operator_destroy
-  public :: kryla_array_create
-  public :: kryla_array_destroy
   public :: kryla_matrix_from_device_csr
-  public :: kryla_matrix_update_array
+  public :: kryla_matrix_update_typed
   public :: kryla_matrix_update_from_device
   public :: kryla_matrix_multiply
   public :: kryla_matrix_multiply_update
@@ -96,11 +99,11 @@ module kryla_calls
   public :: kryla_solver_create
   public :: kryla_solver_create_with
   public :: kryla_precond_create
-  public :: kryla_solver_set
+  public :: kryla_solver_set_options
   public :: kryla_solver_set_monitor
   public :: kryla_solve
-  public :: kryla_solve_arrays
-  public :: kryla_solver_iterate
+  public :: kryla_solve_host_block
+  public :: kryla_solver_get_iterate
   public :: kryla_solver_write_graph
   public :: kryla_reason_name
   public :: kryla_solver_destroy
@@ -113,9 +116,9 @@ module kryla_calls
   public :: kryla_indices_destroy
   public :: kryla_vector_gather
   public :: kryla_vector_scatter
-  public :: kryla_restrict_pressure
-  public :: kryla_correct_pressure
-  public :: kryla_prolong
+  public :: kryla_vector_restrict_pressure
+  public :: kryla_vector_correct_pressure
+  public :: kryla_vector_prolong
   public :: kryla_splines_destroy
   public :: kryla_splines_describe
   public :: kryla_splines_at
@@ -136,8 +139,7 @@ module kryla_calls
   public :: kryla_pair_pack
   public :: kryla_pair_unpack
   public :: kryla_levels_defaults
-  public :: kryla_dense_multiply
-  public :: kryla_dense_inner
+  public :: kryla_vector_gemm
   public :: kryla_factors_analyse
   public :: kryla_factors_compute
   public :: kryla_factors_solve
@@ -161,13 +163,10 @@ module kryla_calls
   public :: kryla_kernel_destroy
   public :: kryla_kernel_describe
   public :: kryla_kernel_run
-  public :: kryla_array_write
-  public :: kryla_array_read
-  public :: kryla_vector_on_array
   public :: kryla_operator_set_coefficients
   public :: kryla_eigenbases_get
   public :: kryla_eigenbases_destroy
-  public :: kryla_kronecker_inverse_set
+  public :: kryla_kronecker_inverse_set_shift
   public :: kryla_matrix_set_near_null
   public :: kryla_matrix_set_pressure_weights
   public :: kryla_amg_prolongator
@@ -396,19 +395,19 @@ contains
     call conclude(code, ctx, status, message)
   end subroutine
 
-  recursive subroutine kryla_vector_view(parent, first_row, rows, first_column, columns, view, &
-      status, message)
+  recursive subroutine kryla_vector_view(parent, first_row, rows, first_col, cols, view, status, &
+      message)
     type(kryla_vector), intent(in) :: parent
     integer, intent(in) :: first_row
     integer, intent(in) :: rows
-    integer, intent(in) :: first_column
-    integer, intent(in) :: columns
+    integer, intent(in) :: first_col
+    integer, intent(in) :: cols
     type(kryla_vector), intent(out), target :: view
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     code = c_kryla_vector_view(parent%ptr, int(first_row - 1, c_int64_t), int(rows, c_int64_t), &
-        int(first_column - 1, c_int64_t), int(columns, c_int64_t), c_loc(view%ptr))
+        int(first_col - 1, c_int64_t), int(cols, c_int64_t), c_loc(view%ptr))
     call inherit(parent, view)
     call conclude(code, parent, status, message)
   end subroutine
@@ -437,6 +436,61 @@ contains
     integer(c_int) :: code
     code = c_kryla_vector_copy(x%ptr, y%ptr)
     call conclude(code, x, status, message)
+  end subroutine
+
+  recursive subroutine kryla_array_create(ctx, bytes, values, array, status, message)
+    type(kryla_context), intent(in) :: ctx
+    integer(c_int64_t), intent(in) :: bytes
+    type(c_ptr), intent(in) :: values
+    type(kryla_array), intent(out), target :: array
+    integer, intent(out), optional :: status
+    character(*), intent(inout), optional :: message
+    integer(c_int) :: code
+    code = c_kryla_array_create(ctx%ptr, bytes, values, c_loc(array%ptr))
+    call inherit(ctx, array)
+    call conclude(code, ctx, status, message)
+  end subroutine
+
+  recursive subroutine kryla_array_destroy(array)
+    type(kryla_array), intent(inout) :: array
+    call c_kryla_array_destroy(array%ptr)
+    array = kryla_array()
+  end subroutine
+
+  recursive subroutine kryla_array_write(array, offset, bytes, values, status, message)
+    type(kryla_array), intent(in) :: array
+    integer(c_int64_t), intent(in) :: offset
+    integer(c_int64_t), intent(in) :: bytes
+    type(c_ptr), intent(in) :: values
+    integer, intent(out), optional :: status
+    character(*), intent(inout), optional :: message
+    integer(c_int) :: code
+    code = c_kryla_array_write(array%ptr, offset, bytes, values)
+    call conclude(code, array, status, message)
+  end subroutine
+
+  recursive subroutine kryla_array_read(array, offset, bytes, values, status, message)
+    type(kryla_array), intent(in) :: array
+    integer(c_int64_t), intent(in) :: offset
+    integer(c_int64_t), intent(in) :: bytes
+    type(c_ptr), intent(in) :: values
+    integer, intent(out), optional :: status
+    character(*), intent(inout), optional :: message
+    integer(c_int) :: code
+    code = c_kryla_array_read(array%ptr, offset, bytes, values)
+    call conclude(code, array, status, message)
+  end subroutine
+
+  recursive subroutine kryla_vector_on_array(array, shape, vector, status, message)
+    type(kryla_array), intent(in) :: array
+    type(kryla_shape), intent(in), target :: shape
+    type(kryla_vector), intent(out), target :: vector
+    integer, intent(out), optional :: status
+    character(*), intent(inout), optional :: message
+    integer(c_int) :: code
+    code = c_kryla_vector_on_array(array%ptr, c_loc(shape), c_loc(vector%ptr))
+    call inherit(array, vector)
+    call conclude(code, array, status, message)
   end subroutine
 
   recursive subroutine plain_kryla_apply(A, x, y, status, message)
@@ -490,25 +544,6 @@ contains
     A = kryla_operator()
   end subroutine
 
-  recursive subroutine kryla_array_create(ctx, bytes, values, array, status, message)
-    type(kryla_context), intent(in) :: ctx
-    integer(c_int64_t), intent(in) :: bytes
-    type(c_ptr), intent(in) :: values
-    type(kryla_array), intent(out), target :: array
-    integer, intent(out), optional :: status
-    character(*), intent(inout), optional :: message
-    integer(c_int) :: code
-    code = c_kryla_array_create(ctx%ptr, bytes, values, c_loc(array%ptr))
-    call inherit(ctx, array)
-    call conclude(code, ctx, status, message)
-  end subroutine
-
-  recursive subroutine kryla_array_destroy(array)
-    type(kryla_array), intent(inout) :: array
-    call c_kryla_array_destroy(array%ptr)
-    array = kryla_array()
-  end subroutine
-
   recursive subroutine kryla_matrix_from_device_csr(ctx, csr, A, options, status, message)
     type(kryla_context), intent(in) :: ctx
     type(kryla_csr), intent(in), target :: csr
@@ -524,7 +559,7 @@ contains
     call conclude(code, ctx, status, message)
   end subroutine
 
-  recursive subroutine kryla_matrix_update_array(A, type, count, values, status, message)
+  recursive subroutine kryla_matrix_update_typed(A, type, count, values, status, message)
     type(kryla_operator), intent(in) :: A
     integer, intent(in) :: type
     integer, intent(in) :: count
@@ -532,7 +567,7 @@ contains
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_matrix_update_array(A%ptr, int(type, c_int), int(count, c_int64_t), values)
+    code = c_kryla_matrix_update_typed(A%ptr, int(type, c_int), int(count, c_int64_t), values)
     call conclude(code, A, status, message)
   end subroutine
 
@@ -546,9 +581,9 @@ contains
     call conclude(code, A, status, message)
   end subroutine
 
-  recursive subroutine kryla_matrix_multiply(A, op, B, C, options, status, message)
+  recursive subroutine kryla_matrix_multiply(A, transpose_a, B, C, options, status, message)
     type(kryla_operator), intent(in) :: A
-    integer, intent(in) :: op
+    integer, intent(in) :: transpose_a
     type(kryla_operator), intent(in) :: B
     character(*), intent(in), optional :: options
     character(kind=c_char), allocatable, target :: options_c(:)
@@ -557,7 +592,8 @@ contains
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(options, options_c)
-    code = c_kryla_matrix_multiply(A%ptr, int(op, c_int), B%ptr, c_loc(options_c), c_loc(C%ptr))
+    code = c_kryla_matrix_multiply(A%ptr, int(transpose_a, c_int), B%ptr, c_loc(options_c), &
+        c_loc(C%ptr))
     call inherit(A, C)
     call conclude(code, A, status, message)
   end subroutine
@@ -632,7 +668,7 @@ contains
     call conclude(code, A, status, message)
   end subroutine
 
-  recursive subroutine kryla_solver_set(solver, options, status, message)
+  recursive subroutine kryla_solver_set_options(solver, options, status, message)
     type(kryla_solver), intent(in) :: solver
     character(*), intent(in), optional :: options
     character(kind=c_char), allocatable, target :: options_c(:)
@@ -640,7 +676,7 @@ contains
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(options, options_c)
-    code = c_kryla_solver_set(solver%ptr, c_loc(options_c))
+    code = c_kryla_solver_set_options(solver%ptr, c_loc(options_c))
     call conclude(code, solver, status, message)
   end subroutine
 
@@ -676,7 +712,7 @@ contains
     call conclude(code, solver, status, message)
   end subroutine
 
-  recursive subroutine kryla_solve_arrays(solver, shape, b, x, report, status, message)
+  recursive subroutine kryla_solve_host_block(solver, shape, b, x, report, status, message)
     type(kryla_solver), intent(in) :: solver
     type(kryla_shape), intent(in), target :: shape
     type(c_ptr), intent(in) :: b
@@ -688,17 +724,17 @@ contains
     integer(c_int) :: code
     report_c = c_null_ptr
     if (present(report)) report_c = c_loc(report)
-    code = c_kryla_solve_arrays(solver%ptr, c_loc(shape), b, x, report_c)
+    code = c_kryla_solve_host_block(solver%ptr, c_loc(shape), b, x, report_c)
     call conclude(code, solver, status, message)
   end subroutine
 
-  recursive subroutine kryla_solver_iterate(solver, x, status, message)
+  recursive subroutine kryla_solver_get_iterate(solver, x, status, message)
     type(kryla_solver), intent(in) :: solver
     type(kryla_vector), intent(in) :: x
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_solver_iterate(solver%ptr, x%ptr)
+    code = c_kryla_solver_get_iterate(solver%ptr, x%ptr)
     call conclude(code, solver, status, message)
   end subroutine
 
@@ -849,7 +885,8 @@ contains
     call conclude(code, p, status, message)
   end subroutine
 
-  recursive subroutine kryla_restrict_pressure(block, weights, fine, pressure, status, message)
+  recursive subroutine kryla_vector_restrict_pressure(block, weights, fine, pressure, status, &
+      message)
     integer, intent(in) :: block
     type(kryla_vector), intent(in) :: weights
     type(kryla_vector), intent(in) :: fine
@@ -857,11 +894,13 @@ contains
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_restrict_pressure(int(block, c_int), weights%ptr, fine%ptr, pressure%ptr)
+    code = c_kryla_vector_restrict_pressure(int(block, c_int), weights%ptr, fine%ptr, &
+        pressure%ptr)
     call conclude(code, weights, status, message)
   end subroutine
 
-  recursive subroutine kryla_correct_pressure(block, position, pressure, fine, status, message)
+  recursive subroutine kryla_vector_correct_pressure(block, position, pressure, fine, status, &
+      message)
     integer, intent(in) :: block
     integer, intent(in) :: position
     type(kryla_vector), intent(in) :: pressure
@@ -869,12 +908,12 @@ contains
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_correct_pressure(int(block, c_int), int(position - 1, c_int), pressure%ptr, &
-        fine%ptr)
+    code = c_kryla_vector_correct_pressure(int(block, c_int), int(position - 1, c_int), &
+        pressure%ptr, fine%ptr)
     call conclude(code, pressure, status, message)
   end subroutine
 
-  recursive subroutine kryla_prolong(block, aggregates, coarse, fine, status, message)
+  recursive subroutine kryla_vector_prolong(block, aggregates, coarse, fine, status, message)
     integer, intent(in) :: block
     type(kryla_indices), intent(in) :: aggregates
     type(kryla_vector), intent(in) :: coarse
@@ -882,7 +921,7 @@ contains
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_prolong(int(block, c_int), aggregates%ptr, coarse%ptr, fine%ptr)
+    code = c_kryla_vector_prolong(int(block, c_int), aggregates%ptr, coarse%ptr, fine%ptr)
     call conclude(code, aggregates, status, message)
   end subroutine
 
@@ -1095,27 +1134,16 @@ contains
     call c_kryla_levels_defaults(c_loc(options))
   end subroutine
 
-  recursive subroutine kryla_dense_multiply(product, A, B, C, status, message)
-    type(kryla_dense_product), intent(in), target :: product
+  recursive subroutine kryla_vector_gemm(gemm, A, B, C, status, message)
+    type(kryla_gemm), intent(in), target :: gemm
     type(kryla_vector), intent(in) :: A
     type(kryla_vector), intent(in) :: B
     type(kryla_vector), intent(in) :: C
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_dense_multiply(c_loc(product), A%ptr, B%ptr, C%ptr)
+    code = c_kryla_vector_gemm(c_loc(gemm), A%ptr, B%ptr, C%ptr)
     call conclude(code, A, status, message)
-  end subroutine
-
-  recursive subroutine kryla_dense_inner(X, Y, G, status, message)
-    type(kryla_vector), intent(in) :: X
-    type(kryla_vector), intent(in) :: Y
-    type(kryla_vector), intent(in) :: G
-    integer, intent(out), optional :: status
-    character(*), intent(inout), optional :: message
-    integer(c_int) :: code
-    code = c_kryla_dense_inner(X%ptr, Y%ptr, G%ptr)
-    call conclude(code, X, status, message)
   end subroutine
 
   recursive subroutine kryla_factors_analyse(A, kind, F, options, status, message)
@@ -1239,79 +1267,79 @@ contains
     if (c_associated(found)) call c_f_pointer(found, answer)
   end function
 
-  recursive subroutine kryla_sparse_read(name, matrix, status, message)
+  recursive subroutine kryla_sparse_read(name, sparse, status, message)
     character(*), intent(in) :: name
     character(kind=c_char), allocatable, target :: name_c(:)
-    type(kryla_sparse), intent(inout), target :: matrix
+    type(kryla_sparse), intent(inout), target :: sparse
     type(kryla_error), target :: error
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(name, name_c)
-    code = c_kryla_sparse_read(c_loc(name_c), c_loc(matrix), c_loc(error))
+    code = c_kryla_sparse_read(c_loc(name_c), c_loc(sparse), c_loc(error))
     call conclude(code, error, status, message)
   end subroutine
 
-  recursive subroutine kryla_sparse_free(matrix)
-    type(kryla_sparse), intent(inout), target :: matrix
-    call c_kryla_sparse_free(c_loc(matrix))
+  recursive subroutine kryla_sparse_free(sparse)
+    type(kryla_sparse), intent(inout), target :: sparse
+    call c_kryla_sparse_free(c_loc(sparse))
   end subroutine
 
-  recursive subroutine kryla_csr_write(path, csr, status, message)
-    character(*), intent(in) :: path
-    character(kind=c_char), allocatable, target :: path_c(:)
+  recursive subroutine kryla_csr_write(csr, path, status, message)
     type(kryla_csr), intent(in), target :: csr
+    character(*), intent(in) :: path
+    character(kind=c_char), allocatable, target :: path_c(:)
     type(kryla_error), target :: error
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(path, path_c)
-    code = c_kryla_csr_write(c_loc(path_c), c_loc(csr), c_loc(error))
+    code = c_kryla_csr_write(c_loc(csr), c_loc(path_c), c_loc(error))
     call conclude(code, error, status, message)
   end subroutine
 
-  recursive subroutine kryla_dense_read(path, array, status, message)
+  recursive subroutine kryla_dense_read(path, dense, status, message)
     character(*), intent(in) :: path
     character(kind=c_char), allocatable, target :: path_c(:)
-    type(kryla_dense), intent(inout), target :: array
+    type(kryla_dense), intent(inout), target :: dense
     type(kryla_error), target :: error
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(path, path_c)
-    code = c_kryla_dense_read(c_loc(path_c), c_loc(array), c_loc(error))
+    code = c_kryla_dense_read(c_loc(path_c), c_loc(dense), c_loc(error))
     call conclude(code, error, status, message)
   end subroutine
 
-  recursive subroutine kryla_dense_free(array)
-    type(kryla_dense), intent(inout), target :: array
-    call c_kryla_dense_free(c_loc(array))
+  recursive subroutine kryla_dense_free(dense)
+    type(kryla_dense), intent(inout), target :: dense
+    call c_kryla_dense_free(c_loc(dense))
   end subroutine
 
-  recursive subroutine kryla_dense_write(path, array, status, message)
+  recursive subroutine kryla_dense_write(dense, path, status, message)
+    type(kryla_dense), intent(in), target :: dense
     character(*), intent(in) :: path
     character(kind=c_char), allocatable, target :: path_c(:)
-    type(kryla_dense), intent(in), target :: array
     type(kryla_error), target :: error
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(path, path_c)
-    code = c_kryla_dense_write(c_loc(path_c), c_loc(array), c_loc(error))
+    code = c_kryla_dense_write(c_loc(dense), c_loc(path_c), c_loc(error))
     call conclude(code, error, status, message)
   end subroutine
 
-  recursive subroutine kryla_file_write(path, bytes, count, status, message)
+  recursive subroutine kryla_file_write(path, data, bytes, status, message)
     character(*), intent(in) :: path
     character(kind=c_char), allocatable, target :: path_c(:)
-    type(c_ptr), intent(in) :: bytes
-    integer(c_int64_t), intent(in) :: count
+    type(c_ptr), intent(in) :: data
+    integer(c_int64_t), intent(in) :: bytes
     type(kryla_error), target :: error
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
     call to_c(path, path_c)
-    code = c_kryla_file_write(c_loc(path_c), bytes, count, c_loc(error))
+    code = c_kryla_file_write(c_loc(path_c), data, bytes, c_loc(error))
     call conclude(code, error, status, message)
   end subroutine
 
@@ -1360,42 +1388,6 @@ contains
     call conclude(code, kernel, status, message)
   end subroutine
 
-  recursive subroutine kryla_array_write(array, offset, bytes, values, status, message)
-    type(kryla_array), intent(in) :: array
-    integer(c_int64_t), intent(in) :: offset
-    integer(c_int64_t), intent(in) :: bytes
-    type(c_ptr), intent(in) :: values
-    integer, intent(out), optional :: status
-    character(*), intent(inout), optional :: message
-    integer(c_int) :: code
-    code = c_kryla_array_write(array%ptr, offset, bytes, values)
-    call conclude(code, array, status, message)
-  end subroutine
-
-  recursive subroutine kryla_array_read(array, offset, bytes, values, status, message)
-    type(kryla_array), intent(in) :: array
-    integer(c_int64_t), intent(in) :: offset
-    integer(c_int64_t), intent(in) :: bytes
-    type(c_ptr), intent(in) :: values
-    integer, intent(out), optional :: status
-    character(*), intent(inout), optional :: message
-    integer(c_int) :: code
-    code = c_kryla_array_read(array%ptr, offset, bytes, values)
-    call conclude(code, array, status, message)
-  end subroutine
-
-  recursive subroutine kryla_vector_on_array(array, shape, vector, status, message)
-    type(kryla_array), intent(in) :: array
-    type(kryla_shape), intent(in), target :: shape
-    type(kryla_vector), intent(out), target :: vector
-    integer, intent(out), optional :: status
-    character(*), intent(inout), optional :: message
-    integer(c_int) :: code
-    code = c_kryla_vector_on_array(array%ptr, c_loc(shape), c_loc(vector%ptr))
-    call inherit(array, vector)
-    call conclude(code, array, status, message)
-  end subroutine
-
   recursive subroutine kryla_operator_set_coefficients(A, coefficients, count, status, message)
     type(kryla_operator), intent(in) :: A
     complex(c_double_complex), intent(in), target :: coefficients(*)
@@ -1424,14 +1416,14 @@ contains
     bases = kryla_eigenbases()
   end subroutine
 
-  recursive subroutine kryla_kronecker_inverse_set(M, shift, exchange, status, message)
+  recursive subroutine kryla_kronecker_inverse_set_shift(M, shift, exchange, status, message)
     type(kryla_operator), intent(in) :: M
     complex(c_double_complex), intent(in) :: shift
     integer, intent(in) :: exchange
     integer, intent(out), optional :: status
     character(*), intent(inout), optional :: message
     integer(c_int) :: code
-    code = c_kryla_kronecker_inverse_set(M%ptr, kryla_complex(real(shift), aimag(shift)), &
+    code = c_kryla_kronecker_inverse_set_shift(M%ptr, kryla_complex(real(shift), aimag(shift)), &
         int(exchange, c_int))
     call conclude(code, M, status, message)
   end subroutine

@@ -124,7 +124,7 @@ class Matrix(Operator):
             )
         values = given.values
         arguments = TYPES[values.dtype], len(values), values.ctypes.data
-        self.context.call(library.kryla_matrix_update_array, self, *arguments)
+        self.context.call(library.kryla_matrix_update_typed, self, *arguments)
 
     def to_scipy(self) -> Any:
         """A copy on the host, as a csr_array."""

@@ -106,7 +106,7 @@ class Solver(Resident):
     def set(self, **options: Any) -> None:
         """Changes options. The set-up is kept if they only concern tolerances and limits."""
         with self.context.locked():
-            self.context.call(library.kryla_solver_set, self, option_string(options))
+            self.context.call(library.kryla_solver_set_options, self, option_string(options))
             self._options = self._options | options
             self._mode = None
 
@@ -153,7 +153,7 @@ class Solver(Resident):
             call: tuple[Any, ...] = library.kryla_solve, self, b, x
         else:
             shape = shape_of(b.shape, b.dtype)
-            call = library.kryla_solve_arrays, self, shape, b.ctypes.data, x.ctypes.data
+            call = library.kryla_solve_host_block, self, shape, b.ctypes.data, x.ctypes.data
         with context.interruptible():
             self._enter_mode(x0 is not None, bool(callback), bool(monitor))
             library.kryla_solver_set_monitor(self, watch, None)
@@ -169,7 +169,7 @@ class Solver(Resident):
         if has_callback:
             settings = {"lookahead": 0, "interval": 0}
         settings["guess"] = "x" if has_guess else "zero"
-        self.context.call(library.kryla_solver_set, self, option_string(settings))
+        self.context.call(library.kryla_solver_set_options, self, option_string(settings))
         self._mode = has_guess, has_callback, has_monitor
 
     def _on_host(self, b: Any, x0: Any) -> tuple[Array, Array]:
@@ -194,7 +194,7 @@ class Solver(Resident):
         def watch(_user: Any, iteration: int, residual: float) -> bool:
             if callback and iteration % period == 0:
                 iterate = Vector._empty(x.shape, dtype, self.context)
-                self.context.call(library.kryla_solver_iterate, self, iterate)
+                self.context.call(library.kryla_solver_get_iterate, self, iterate)
                 callback(iterate if on_device else iterate._read(x.dtype))
             answer = monitor and monitor(iteration, residual)
             return isinstance(answer, bool | np.bool_) and bool(answer)

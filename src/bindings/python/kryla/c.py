@@ -37,24 +37,24 @@ KRYLA_F64 = 0
 KRYLA_F32 = 1
 KRYLA_C128 = 2
 KRYLA_C64 = 3
+KRYLA_INT32 = 0
+KRYLA_INT64 = 1
+KRYLA_PLAIN = 0
+KRYLA_TRANSPOSE = 1
+KRYLA_ADJOINT = 2
 KRYLA_COLUMN_MAJOR = 0
 KRYLA_ROW_MAJOR = 1
 KRYLA_SYMMETRIC = 1
 KRYLA_HERMITIAN = 2
 KRYLA_FULL_DIAGONAL = 4
 KRYLA_DEFINITE_DIAGONAL = 8
-KRYLA_PLAIN = 0
-KRYLA_TRANSPOSE = 1
-KRYLA_ADJOINT = 2
-KRYLA_SHIFT = 1
-KRYLA_SCALE = 2
-KRYLA_ADD = 4
-KRYLA_CHAIN = 8
-KRYLA_DOT_YY = 16
-KRYLA_DOT_XY = 32
-KRYLA_DOT_XX = 64
-KRYLA_INT32 = 0
-KRYLA_INT64 = 1
+KRYLA_FUSED_SHIFT = 1
+KRYLA_FUSED_SCALE = 2
+KRYLA_FUSED_ADD = 4
+KRYLA_FUSED_CHAIN = 8
+KRYLA_FUSED_DOT_YY = 16
+KRYLA_FUSED_DOT_XY = 32
+KRYLA_FUSED_DOT_XX = 64
 KRYLA_REASON_NONE = 0
 KRYLA_REASON_CONVERGED = 1
 KRYLA_REASON_MAXIT = 2
@@ -163,7 +163,7 @@ class kryla_statistics(Structure):
 
 class kryla_shape(Structure):
     _fields_ = [
-        ("rows", c_int64), ("columns", c_int64), ("leading", c_int64), ("layout", c_int),
+        ("rows", c_int64), ("cols", c_int64), ("leading", c_int64), ("layout", c_int),
         ("type", c_int),
     ]
 
@@ -318,7 +318,7 @@ class kryla_levels_report(Structure):
     ]
 
 
-class kryla_dense_product(Structure):
+class kryla_gemm(Structure):
     _fields_ = [
         ("transpose_a", c_int), ("transpose_b", c_int), ("alpha", kryla_scalar),
         ("beta", kryla_scalar), ("batches", c_int64), ("stride_a", c_int64), ("stride_b", c_int64),
@@ -336,8 +336,8 @@ class kryla_eigenproblem(Structure):
 
 class kryla_eigen_report(Structure):
     _fields_ = [
-        ("converged", c_int), ("iterations", c_int), ("products", c_int64), ("residual", c_double),
-        ("seconds", c_double),
+        ("converged_count", c_int), ("iterations", c_int), ("products", c_int64),
+        ("residual", c_double), ("seconds", c_double),
     ]
 
 
@@ -356,7 +356,7 @@ class kryla_sparse(Structure):
 
 class kryla_dense(Structure):
     _fields_ = [
-        ("rows", c_int64), ("columns", c_int64), ("values", c_void_p), ("type", c_int),
+        ("rows", c_int64), ("cols", c_int64), ("values", c_void_p), ("type", c_int),
     ]
 
 
@@ -409,21 +409,21 @@ class kryla_band(Structure):
 class kryla_kronecker_term(Structure):
     _fields_ = [
         ("coefficient", kryla_complex), ("left", c_int), ("right", c_int), ("row", c_int),
-        ("column", c_int),
+        ("col", c_int),
     ]
 
 
 class kryla_kronecker_sum(Structure):
     _fields_ = [
         ("factors", POINTER(kryla_band)), ("factor_count", c_int),
-        ("terms", POINTER(kryla_kronecker_term)), ("term_count", c_int), ("blocks", c_int),
+        ("terms", POINTER(kryla_kronecker_term)), ("term_count", c_int), ("block_count", c_int),
         ("type", c_int),
     ]
 
 
 class kryla_block_term(Structure):
     _fields_ = [
-        ("coefficient", kryla_complex), ("A", c_void_p), ("row", c_int), ("column", c_int),
+        ("coefficient", kryla_complex), ("A", c_void_p), ("row", c_int), ("col", c_int),
     ]
 
 
@@ -448,7 +448,7 @@ class kryla_pencil_pair(Structure):
 
 class kryla_kronecker_inverse(Structure):
     _fields_ = [
-        ("bases", c_void_p), ("pairs", POINTER(kryla_pencil_pair)), ("blocks", c_int),
+        ("bases", c_void_p), ("pairs", POINTER(kryla_pencil_pair)), ("block_count", c_int),
         ("shift", kryla_complex), ("exchange", c_int), ("type", c_int),
     ]
 
@@ -555,6 +555,11 @@ SIGNATURES: dict[str, list[Any]] = {
     "kryla_vector_write": [c_int, c_void_p, c_int, c_void_p],
     "kryla_vector_read": [c_int, c_void_p, c_int, c_void_p],
     "kryla_vector_copy": [c_int, c_void_p, c_void_p],
+    "kryla_array_create": [c_int, c_void_p, c_int64, c_void_p, c_void_p],
+    "kryla_array_destroy": [None, c_void_p],
+    "kryla_array_write": [c_int, c_void_p, c_int64, c_int64, c_void_p],
+    "kryla_array_read": [c_int, c_void_p, c_int64, c_int64, c_void_p],
+    "kryla_vector_on_array": [c_int, c_void_p, POINTER(kryla_shape), c_void_p],
     "kryla_apply": [c_int, c_void_p, c_void_p, c_void_p],
     "kryla_apply_fused": [c_int, c_void_p, c_void_p, c_void_p, POINTER(kryla_fused)],
     "kryla_residual": [c_int, c_void_p, c_void_p, c_void_p, c_void_p],
@@ -564,11 +569,9 @@ SIGNATURES: dict[str, list[Any]] = {
     "kryla_matrix_from_csr": [c_int, c_void_p, POINTER(kryla_csr), c_char_p, c_void_p],
     "kryla_matrix_from_triplets": [c_int, c_void_p, POINTER(kryla_triplets), c_char_p, c_void_p],
     "kryla_matrix_from_diagonals": [c_int, c_void_p, POINTER(kryla_diagonals), c_char_p, c_void_p],
-    "kryla_array_create": [c_int, c_void_p, c_int64, c_void_p, c_void_p],
-    "kryla_array_destroy": [None, c_void_p],
     "kryla_matrix_from_device_csr": [c_int, c_void_p, POINTER(kryla_csr), c_char_p, c_void_p],
     "kryla_matrix_update": [c_int, c_void_p, c_void_p],
-    "kryla_matrix_update_array": [c_int, c_void_p, c_int, c_int64, c_void_p],
+    "kryla_matrix_update_typed": [c_int, c_void_p, c_int, c_int64, c_void_p],
     "kryla_matrix_update_from_device": [c_int, c_void_p, c_void_p],
     "kryla_matrix_multiply": [c_int, c_void_p, c_int, c_void_p, c_char_p, c_void_p],
     "kryla_matrix_multiply_update": [c_int, c_void_p, c_void_p, c_void_p],
@@ -578,14 +581,14 @@ SIGNATURES: dict[str, list[Any]] = {
     "kryla_solver_create": [c_int, c_void_p, c_char_p, c_void_p],
     "kryla_solver_create_with": [c_int, c_void_p, c_void_p, c_char_p, c_void_p],
     "kryla_precond_create": [c_int, c_void_p, c_char_p, c_void_p],
-    "kryla_solver_set": [c_int, c_void_p, c_char_p],
+    "kryla_solver_set_options": [c_int, c_void_p, c_char_p],
     "kryla_solver_set_monitor": [c_int, c_void_p, c_void_p, c_void_p],
     "kryla_solve": [c_int, c_void_p, c_void_p, c_void_p, POINTER(kryla_report)],
     "kryla_solve_host": [c_int, c_void_p, c_void_p, c_void_p, POINTER(kryla_report)],
-    "kryla_solve_arrays": [
+    "kryla_solve_host_block": [
         c_int, c_void_p, POINTER(kryla_shape), c_void_p, c_void_p, POINTER(kryla_report),
     ],
-    "kryla_solver_iterate": [c_int, c_void_p, c_void_p],
+    "kryla_solver_get_iterate": [c_int, c_void_p, c_void_p],
     "kryla_solver_write_graph": [c_int, c_void_p, c_char_p],
     "kryla_reason_name": [c_char_p, c_int],
     "kryla_solver_destroy": [None, c_void_p],
@@ -598,13 +601,13 @@ SIGNATURES: dict[str, list[Any]] = {
         c_void_p,
     ],
     "kryla_vector_merge": [c_int, c_int, c_void_p, c_void_p],
-    "kryla_indices_create": [c_int, c_void_p, c_int64, c_void_p, c_int, c_int, c_int64, c_void_p],
+    "kryla_indices_create": [c_int, c_void_p, c_int, c_int64, c_void_p, c_int, c_int64, c_void_p],
     "kryla_indices_destroy": [None, c_void_p],
     "kryla_vector_gather": [c_int, c_int, c_void_p, c_void_p, c_void_p],
     "kryla_vector_scatter": [c_int, c_int, c_void_p, c_void_p, c_void_p],
-    "kryla_restrict_pressure": [c_int, c_int, c_void_p, c_void_p, c_void_p],
-    "kryla_correct_pressure": [c_int, c_int, c_int, c_void_p, c_void_p],
-    "kryla_prolong": [c_int, c_int, c_void_p, c_void_p, c_void_p],
+    "kryla_vector_restrict_pressure": [c_int, c_int, c_void_p, c_void_p, c_void_p],
+    "kryla_vector_correct_pressure": [c_int, c_int, c_int, c_void_p, c_void_p],
+    "kryla_vector_prolong": [c_int, c_int, c_void_p, c_void_p, c_void_p],
     "kryla_splines_create": [c_int, POINTER(kryla_grid), c_int, c_void_p, POINTER(kryla_error)],
     "kryla_splines_destroy": [None, c_void_p],
     "kryla_splines_describe": [c_int, c_void_p, POINTER(kryla_splines_info)],
@@ -638,8 +641,7 @@ SIGNATURES: dict[str, list[Any]] = {
         c_int, c_void_p, POINTER(kryla_levels_options), POINTER(kryla_level),
         POINTER(kryla_levels_report),
     ],
-    "kryla_dense_multiply": [c_int, POINTER(kryla_dense_product), c_void_p, c_void_p, c_void_p],
-    "kryla_dense_inner": [c_int, c_void_p, c_void_p, c_void_p],
+    "kryla_vector_gemm": [c_int, POINTER(kryla_gemm), c_void_p, c_void_p, c_void_p],
     "kryla_eigen_solve": [
         c_int, POINTER(kryla_eigenproblem), POINTER(kryla_complex), c_void_p,
         POINTER(kryla_eigen_report),
@@ -659,19 +661,16 @@ SIGNATURES: dict[str, list[Any]] = {
     "kryla_model": [POINTER(kryla_model_info), c_int],
     "kryla_sparse_read": [c_int, c_char_p, POINTER(kryla_sparse), POINTER(kryla_error)],
     "kryla_sparse_free": [None, POINTER(kryla_sparse)],
-    "kryla_csr_write": [c_int, c_char_p, POINTER(kryla_csr), POINTER(kryla_error)],
+    "kryla_csr_write": [c_int, POINTER(kryla_csr), c_char_p, POINTER(kryla_error)],
     "kryla_dense_read": [c_int, c_char_p, POINTER(kryla_dense), POINTER(kryla_error)],
     "kryla_dense_free": [None, POINTER(kryla_dense)],
-    "kryla_dense_write": [c_int, c_char_p, POINTER(kryla_dense), POINTER(kryla_error)],
+    "kryla_dense_write": [c_int, POINTER(kryla_dense), c_char_p, POINTER(kryla_error)],
     "kryla_file_write": [c_int, c_char_p, c_void_p, c_int64, POINTER(kryla_error)],
     "kryla_matrix_load": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "kryla_kernel_create": [c_int, c_void_p, POINTER(kryla_kernel_source), c_void_p],
     "kryla_kernel_destroy": [None, c_void_p],
     "kryla_kernel_describe": [c_int, c_void_p, POINTER(kryla_kernel_info)],
     "kryla_kernel_run": [c_int, c_void_p, POINTER(kryla_launch), POINTER(kryla_argument), c_int],
-    "kryla_array_write": [c_int, c_void_p, c_int64, c_int64, c_void_p],
-    "kryla_array_read": [c_int, c_void_p, c_int64, c_int64, c_void_p],
-    "kryla_vector_on_array": [c_int, c_void_p, POINTER(kryla_shape), c_void_p],
     "kryla_kronecker_create": [c_int, c_void_p, POINTER(kryla_kronecker_sum), c_void_p],
     "kryla_block_system_create": [
         c_int, c_void_p, POINTER(kryla_block_term), c_int, c_int, c_void_p,
@@ -683,7 +682,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "kryla_eigenbases_get": [c_int, c_void_p, c_int, POINTER(kryla_eigenbasis)],
     "kryla_eigenbases_destroy": [None, c_void_p],
     "kryla_kronecker_inverse_create": [c_int, c_void_p, POINTER(kryla_kronecker_inverse), c_void_p],
-    "kryla_kronecker_inverse_set": [c_int, c_void_p, kryla_complex, c_int],
+    "kryla_kronecker_inverse_set_shift": [c_int, c_void_p, kryla_complex, c_int],
     "kryla_matrix_set_near_null": [c_int, c_void_p, c_void_p],
     "kryla_matrix_set_pressure_weights": [c_int, c_void_p, c_void_p],
     "kryla_amg_prolongator": [c_int, c_void_p, c_int, c_void_p],

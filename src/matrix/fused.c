@@ -21,7 +21,7 @@ void operator_fused(linop *A, const vector *x, const vector *y, const kryla_fuse
     static const char *const names[] = {"SHIFT",  "SCALE",  "ADD",   "CHAIN",
                                         "DOT_YY", "DOT_XY", "DOT_XX"};
     for (size_t bit = 0; bit < COUNT(names); bit++)
-        step_define(&s, "-D%s=%d", names[bit], steps >> bit & 1);
+        step_define(&s, names[bit], steps >> bit & 1);
     s.lean = true;
     vector dots[3] = {0};
     for (size_t k = 0; k < COUNT(dots); k++) {

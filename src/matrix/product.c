@@ -1,5 +1,4 @@
 /* Binding a matrix's storage to the kernel of a step. */
-#include "core/text.h"
 #include "matrix/matrix.h"
 #include <string.h>
 
@@ -11,8 +10,9 @@ static void add_arguments(step_product *product, const argument *arguments, size
 
 static void bind_values(const matrix *A, step_product *product, size_t slots, bool long_rows)
 {
-    string_append(product->macros, sizeof product->macros, "-DENTRY=%s -DCODED=%d -DLONG_ROWS=%d",
-                  type_name(A->base.type), A->table != NULL, long_rows);
+    macro_word(&product->macros, "ENTRY", type_name(A->base.type));
+    macro_number(&product->macros, "CODED", A->table != NULL);
+    macro_number(&product->macros, "LONG_ROWS", long_rows);
     size_t bytes = slots * (A->table ? 1 : type_size(A->base.type));
     add_arguments(product, ARGS(arg_buffer(A->slots, ACCESS_READ, bytes), arg_in(A->table),
                                 arg_in(long_rows ? A->layout.segment_start : NULL)));
@@ -29,10 +29,12 @@ static void bind_rows(const matrix *A, step_product *product, buffer *rows, size
 static void bind_sell(const layout *l, step_product *product)
 {
     product->files = "matrix/entries.cl matrix/sell.cl";
-    string_append(
-        product->macros, sizeof product->macros,
-        " -DBLOCK=%zu -DCHUNK=%zu -DBATCH=%zu -DSORTED=%d -DSHORT_COLUMNS=%d -DFIXED_LENGTH=%zu",
-        l->block, l->chunk, l->batch, l->row_at != NULL, l->chunk_base != NULL, l->fixed_length);
+    macro_number(&product->macros, "BLOCK", l->block);
+    macro_number(&product->macros, "CHUNK", l->chunk);
+    macro_number(&product->macros, "BATCH", l->batch);
+    macro_number(&product->macros, "SORTED", l->row_at != NULL);
+    macro_number(&product->macros, "SHORT_COLUMNS", l->chunk_base != NULL);
+    macro_number(&product->macros, "FIXED_LENGTH", l->fixed_length);
     add_arguments(product, ARGS(arg_in(l->chunk_start), arg_in(l->chunk_base), arg_in(l->columns),
                                 arg_in(l->row_at)));
 }
@@ -43,12 +45,13 @@ static void bind_dia(const matrix *A, step_product *product)
     const offset_list *d = &l->diagonals;
     size_t stored = layout_stored_diagonals(l), width = 2 * (size_t)A->order + 1;
     product->files = "matrix/entries.cl matrix/dia.cl";
-    string_append(product->macros, sizeof product->macros,
-                  " -DDIAGONALS=%zu -DMIRROR=%d -DHAS_MAIN=%d", stored, (int)l->mirror,
-                  d->has_main);
-    if (A->nspline && d->count == width * width)
-        string_append(product->macros, sizeof product->macros, " -DNSPLINE=%d -DORDER=%d",
-                      A->nspline, A->order);
+    macro_number(&product->macros, "DIAGONALS", stored);
+    macro_number(&product->macros, "MIRROR", l->mirror);
+    macro_number(&product->macros, "HAS_MAIN", d->has_main);
+    if (A->nspline && d->count == width * width) {
+        macro_number(&product->macros, "NSPLINE", A->nspline);
+        macro_number(&product->macros, "ORDER", A->order);
+    }
     int64_t first = l->mirror ? d->highest : -d->lowest, end = (int64_t)A->base.cols - d->highest;
     add_arguments(product, ARGS(arg_in(d->offsets), arg_u32(d->count - stored), arg_u32(l->stride),
                                 arg_u32(A->base.cols), arg_u32((size_t)first),
@@ -65,7 +68,7 @@ static vector multiply_segments(const matrix *A, const vector *x, arena *scratch
     bind_values(A, &product, l->long_entries, false);
     bind_rows(A, &product, l->segments, l->long_entries);
     step s = step_over(&sums, "long rows", "matrix/fused.cl");
-    step_define(&s, "-DSEGMENTS");
+    step_define(&s, "SEGMENTS", 1);
     step_run_product(&s, &product, FIELDS(field_out(&sums)));
     return sums;
 }

@@ -98,7 +98,8 @@ static void apply(linop *base, const vector *x, const vector *y)
 {
     const block_jacobi *M = (block_jacobi *)base;
     step s = step_over(y, "block jacobi", "precond/block_jacobi.cl");
-    step_define(&s, "-DENTRY=%s -DBLOCK_SIZE=%zu", type_name(base->type), M->block);
+    step_define_word(&s, "ENTRY", type_name(base->type));
+    step_define(&s, "BLOCK_SIZE", M->block);
     s.heavy = true;
     step_run(&s, FIELDS(field_of(arg_in(M->inverses)), field_in(x), field_out(y)));
 }

@@ -41,7 +41,7 @@ static void refresh(linop *base)
 void diagonal_apply(linop *base, const vector *x, const vector *y)
 {
     step s = step_over(y, "jacobi", "precond/jacobi.cl");
-    step_define(&s, "-DENTRY=%s", type_name(base->type));
+    step_define_word(&s, "ENTRY", type_name(base->type));
     step_run(&s, FIELDS(field_of(arg_in(base->diagonal->data)), field_in(x), field_out(y)));
 }
 

@@ -37,7 +37,7 @@ static void run_pass(const kronecker_inverse *M, const char *pass, const char *l
                      const vector *x, const vector *y, buffer *table, kryla_complex factor)
 {
     step s = step_over(y, label, "precond/kronecker_inverse.cl");
-    step_define(&s, "-DPASS=%s", pass);
+    step_define_word(&s, "PASS", pass);
     step_run(&s, FIELDS(field_in(x), field_out(y), field_of(arg_u32(M->sizes[LEFT])),
                         field_of(arg_u32(M->sizes[RIGHT])), field_of(arg_in(table)),
                         field_of(arg_in(M->device_values.data)),

@@ -1,7 +1,7 @@
 #include "runtime/graph.h"
 #include "runtime/queue.h"
 #include "runtime/trace.h"
-#include <stdio.h>
+#include <string.h>
 
 /* A CPU thread gains nothing from a shorter run. */
 enum { SHORTEST_RUN = 2048 };
@@ -90,7 +90,7 @@ static void submit(context *ctx, node n, const char *label, const argument *argu
 {
     buffer_access accesses[MAX_ARGUMENTS];
     n.accesses = accesses;
-    snprintf(n.label, sizeof n.label, "%s", label);
+    strncpy(n.label, label, sizeof n.label - 1);
     if (count > MAX_ARGUMENTS)
         fail(ctx, KRYLA_TOO_LARGE, "%s has more than %d arguments", label, MAX_ARGUMENTS);
     for (size_t i = 0; i < count && !failed(ctx); i++) {
@@ -120,17 +120,37 @@ static void bind(context *ctx, cl_kernel kernel, const char *label, cl_uint inde
     check_opencl(ctx, code, "clSetKernelArg");
 }
 
+/* Setting every argument would cost half as much again as the launch. */
+static void bind_if_changed(context *ctx, shared_kernel *k, const char *label, cl_uint index,
+                            const argument *a)
+{
+    binding wanted = {.words = {a->buffer ? a->buffer->id : 0}, .bytes = SIZE_MAX};
+    if (!a->mode) {
+        memcpy(wanted.words, &a->value, sizeof wanted.words);
+        wanted.bytes = a->bytes;
+    }
+    if (!wanted.bytes || memcmp(&wanted, &k->bound[index], sizeof wanted) != 0) {
+        bind(ctx, k->handle, label, index, a);
+        k->bound[index] = failed(ctx) ? (binding){0} : wanted;
+    }
+}
+
 void launch(program *p, const char *name, grid g, const argument *arguments, size_t count)
 {
     if (!p || failed(p->ctx) || !g.groups)
         return;
     context *ctx = p->ctx;
     const char *label = g.label ? g.label : name;
-    node n = {.kernel = ctx->recording ? kernel_create(p, name) : program_kernel(p, name),
-              .groups = g.groups,
-              .group_size = g.group_size ? g.group_size : p->group_size};
-    for (cl_uint i = 0; i < count && !failed(ctx); i++)
-        bind(ctx, n.kernel, label, i, &arguments[i]);
+    node n = {.groups = g.groups, .group_size = g.group_size ? g.group_size : p->group_size};
+    shared_kernel *shared = ctx->recording ? NULL : program_kernel(p, name);
+    if (!failed(ctx))
+        n.kernel = shared ? shared->handle : kernel_create(p, name);
+    for (cl_uint i = 0; i < MIN(count, MAX_ARGUMENTS) && !failed(ctx); i++) {
+        if (shared)
+            bind_if_changed(ctx, shared, label, i, &arguments[i]);
+        else
+            bind(ctx, n.kernel, label, i, &arguments[i]);
+    }
     submit(ctx, n, label, arguments, count);
 }
 

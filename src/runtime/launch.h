@@ -13,8 +13,6 @@ typedef struct buffer_access {
     access_mode mode;
 } buffer_access;
 
-enum { MAX_ARGUMENTS = 80 };
-
 /* A kernel argument: a buffer, which may be NULL, or a value of up to 16 bytes. */
 typedef struct argument {
     buffer *buffer;

@@ -4,12 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct named_kernel {
-    cl_kernel handle;
-    struct named_kernel *next;
-    char name[];
-} named_kernel;
-
 static digest digest_string(digest earlier, const char *string)
 {
     return digest_add(earlier, string, strlen(string) + 1);
@@ -143,19 +137,18 @@ static void build(program *p, const char *files, const char *extra, const char *
     text_free(&source);
 }
 
-program *program_with_text(context *ctx, const char *files, const char *extra, const char *macros,
-                           size_t group_size)
+static program *find_program(const context *ctx, digest key)
 {
-    if (failed(ctx))
-        return NULL;
-    group_size = group_size ? group_size : (size_t)ctx->device.traits.group_size;
-    digest key =
-        digest_string(digest_string(digest_string((digest){0, group_size}, files), extra), macros);
-    program **bucket = &ctx->programs[key.low % PROGRAM_BUCKETS];
-    for (program *p = *bucket; p; p = p->next)
-        if (p->key.low == key.low && p->key.high == key.high)
-            return p;
+    program *p = ctx->programs[key.low % PROGRAM_BUCKETS];
+    while (p && (p->key.low != key.low || p->key.high != key.high))
+        p = p->next;
+    return p;
+}
 
+static program *add_program(context *ctx, digest key, const char *files, const char *extra,
+                            const char *macros, size_t group_size)
+{
+    program **bucket = &ctx->programs[key.low % PROGRAM_BUCKETS];
     program *p = host_alloc(ctx, 1, sizeof *p);
     if (!p)
         return NULL;
@@ -171,6 +164,47 @@ program *program_with_text(context *ctx, const char *files, const char *extra, c
     return *bucket = p;
 }
 
+program *program_with_text(context *ctx, const char *files, const char *extra, const char *macros)
+{
+    if (failed(ctx))
+        return NULL;
+    digest key = digest_string(digest_string(digest_string((digest){0}, files), extra), macros);
+    program *p = find_program(ctx, key);
+    return p ? p
+             : add_program(ctx, key, files, extra, macros, (size_t)ctx->device.traits.group_size);
+}
+
+static program *add_variant(context *ctx, digest key, const variant *v)
+{
+    text files = {0}, flags = {0};
+    for (size_t i = 0; i < COUNT(v->files); i++)
+        if (v->files[i])
+            text_printf(&files, "%s%s", files.length ? " " : "", v->files[i]);
+    macros_print(&v->macros, &flags);
+    if (v->registers)
+        text_printf(&flags, " -DREGISTERS_CAPPED -cl-nv-maxrregcount=%zu", v->registers);
+    if (files.failed || flags.failed)
+        fail(ctx, KRYLA_NO_MEMORY, "no host memory for a kernel's source");
+    program *p = add_program(ctx, key, files.data, "", flags.data, v->group_size);
+    text_free(&files);
+    text_free(&flags);
+    return p;
+}
+
+program *program_of(context *ctx, const variant *v)
+{
+    if (v->macros.count > MOST_MACROS)
+        fail(ctx, KRYLA_TOO_LARGE, "a kernel has more than %d macros", MOST_MACROS);
+    if (failed(ctx))
+        return NULL;
+    digest key = digest_add((digest){v->registers, v->group_size}, v->macros.macros,
+                            v->macros.count * sizeof(macro));
+    for (size_t i = 0; i < COUNT(v->files); i++)
+        key = v->files[i] ? digest_string(key, v->files[i]) : key;
+    program *p = find_program(ctx, key);
+    return p ? p : add_variant(ctx, key, v);
+}
+
 program *program_get(context *ctx, const char *files, const char *macro_format, ...)
 {
     char macros[MACROS_SIZE];
@@ -180,7 +214,7 @@ program *program_get(context *ctx, const char *files, const char *macro_format, 
     va_end(values);
     if (length >= MACROS_SIZE - 1)
         fail(ctx, KRYLA_TOO_LARGE, "the macros for %s exceed %d characters", files, MACROS_SIZE);
-    return program_with_text(ctx, files, "", macros, 0);
+    return program_with_text(ctx, files, "", macros);
 }
 
 cl_kernel kernel_create(program *p, const char *name)
@@ -203,13 +237,13 @@ void kernel_release(context *ctx, cl_kernel kernel)
     }
 }
 
-cl_kernel program_kernel(program *p, const char *name)
+shared_kernel *program_kernel(program *p, const char *name)
 {
-    for (const named_kernel *k = p->kernels; k; k = k->next)
+    for (shared_kernel *k = p->kernels; k; k = k->next)
         if (strcmp(k->name, name) == 0)
-            return k->handle;
+            return k;
     size_t size = strlen(name) + 1;
-    named_kernel *k = host_alloc(p->ctx, 1, sizeof *k + size);
+    shared_kernel *k = host_alloc(p->ctx, 1, sizeof *k + size);
     if (!k || !(k->handle = kernel_create(p, name))) {
         free(k);
         return NULL;
@@ -217,12 +251,13 @@ cl_kernel program_kernel(program *p, const char *name)
     memcpy(k->name, name, size);
     k->next = p->kernels;
     p->kernels = k;
-    return k->handle;
+    return k;
 }
 
 kernel_limits kernel_limits_of(program *p, const char *name)
 {
-    cl_kernel kernel = program_kernel(p, name);
+    const shared_kernel *shared = program_kernel(p, name);
+    cl_kernel kernel = shared ? shared->handle : NULL;
     cl_device_id id = p->ctx->device.id;
     cl_uint parameters = 0;
     size_t largest = 0, required[3] = {0};
@@ -241,7 +276,7 @@ kernel_limits kernel_limits_of(program *p, const char *name)
 static void program_destroy(program *p)
 {
     while (p->kernels) {
-        named_kernel *k = p->kernels;
+        shared_kernel *k = p->kernels;
         p->kernels = k->next;
         kernel_release(p->ctx, k->handle);
         free(k);

@@ -4,15 +4,16 @@
 
 #include "runtime/cache.h"
 #include "runtime/context.h"
+#include "runtime/macros.h"
 
-enum { MACROS_SIZE = 1536, LABEL_SIZE = 48 };
+enum { MACROS_SIZE = 1536, LABEL_SIZE = 48, MAX_ARGUMENTS = 80 };
 
 typedef struct program {
     context *ctx;
     cl_program handle;
     digest key;
     size_t group_size; /* GROUP_SIZE of this build */
-    struct named_kernel *kernels;
+    struct shared_kernel *kernels;
     struct program *next;
 } program;
 
@@ -20,13 +21,35 @@ typedef struct program {
 program *program_get(context *ctx, const char *files, const char *macro_format, ...)
     PRINTF_LIKE(3, 4);
 
-/* The same with `extra` source text after the files, and a GROUP_SIZE of at most `group_size`,
- * or the device's usual one for 0. */
-program *program_with_text(context *ctx, const char *files, const char *extra, const char *macros,
-                           size_t group_size);
+/* The same with `extra` source text after the files. */
+program *program_with_text(context *ctx, const char *files, const char *extra, const char *macros);
 
-/* The kernel object that launches share, or NULL and a failure. */
-cl_kernel program_kernel(program *p, const char *name);
+/* A build that is looked up at every launch. */
+typedef struct variant {
+    const char *files[4]; /* lists of names, or NULL */
+    macro_list macros;
+    size_t group_size;
+    size_t registers; /* the most for a work-item on NVIDIA GPUs; 0 leaves it to the compiler */
+} variant;
+
+program *program_of(context *ctx, const variant *v);
+
+/* What an argument was last set to: a value, or a buffer's id. */
+typedef struct binding {
+    uint64_t words[2];
+    size_t bytes; /* 0 if unknown */
+} binding;
+
+/* The kernel object that launches share. */
+typedef struct shared_kernel {
+    cl_kernel handle;
+    binding bound[MAX_ARGUMENTS];
+    struct shared_kernel *next;
+    char name[];
+} shared_kernel;
+
+/* NULL after a failure. */
+shared_kernel *program_kernel(program *p, const char *name);
 
 /* A kernel object of one's own, to bind arguments to for good. */
 cl_kernel kernel_create(program *p, const char *name);

@@ -12,7 +12,7 @@ static void add_diagonal_turn(krylov *k, const directions *old, const directions
     bool in_place = old == new;
     bool has_own_norm = k->M || (k->method == SOLVER_COCG && type_is_complex(k->r.type));
     step s = krylov_step(k, "cg iteration", "ITERATE", has_own_norm ? 5 : 4);
-    step_define(&s, "-DDEFERS=%d", defers);
+    step_define(&s, "DEFERS", defers);
     s.input = INPUT_KEPT;
     s.backward = !defers;
     s.updates_input = in_place;

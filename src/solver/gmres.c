@@ -17,7 +17,7 @@ static void add(const arnoldi *a, step s, size_t first, size_t sweeps, field w, 
         sweeps * MIN(k->restart - first, PROJECTIONS_AT_ONCE) / 2 * buffer_size(k->r.data);
     s.heavy = true;
     size_t strip = k->ctx->device.traits.cpu && (sweeps || v.mode == ACCESS_WRITE) ? CPU_STRIP : 1;
-    step_define(&s, "-DSTRIP=%zu", strip);
+    step_define(&s, "STRIP", strip);
     s.rows = divide_up(s.rows, strip);
     s.effort = strip * (1 + sweeps);
     krylov_add(k, &s, NULL,
@@ -56,7 +56,7 @@ void gmres_record(krylov *k)
     for (int again = 0; again < 2; again++) {
         for (size_t first = 0; first < k->restart; first += PROJECTIONS_AT_ONCE) {
             step s = krylov_step(k, "gmres project", "PROJECT", PROJECTIONS_AT_ONCE + 1);
-            step_define(&s, "-DAGAIN=%d", again);
+            step_define(&s, "AGAIN", again);
             add(&a, s, first, 1, again ? field_inout(&w) : field_in(&w),
                 only_if(general && !again, field_in(&z)));
         }

@@ -73,10 +73,12 @@ step krylov_step(const krylov *k, const char *label, const char *name, size_t su
     step s = step_over(&k->r, label, k->files);
     s.sums = sums;
     s.team = k->A->team;
-    step_define(&s, "-D%s -DSCALAR_COUNT=%zu -DGENERAL=%d -DUNCONJUGATED=%d", name, k->scalars,
-                krylov_is_general(k), k->method == SOLVER_COCG && type_is_complex(s.type));
+    step_define(&s, name, 1);
+    step_define(&s, "SCALAR_COUNT", k->scalars);
+    step_define(&s, "GENERAL", krylov_is_general(k));
+    step_define(&s, "UNCONJUGATED", k->method == SOLVER_COCG && type_is_complex(s.type));
     if (k->M && k->M->diagonal)
-        step_define(&s, "-DJACOBI=%s", type_name(k->M->diagonal->type));
+        step_define_word(&s, "JACOBI", type_name(k->M->diagonal->type));
     return s;
 }
 

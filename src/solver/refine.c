@@ -7,7 +7,7 @@ static const char files[] = "solver/state.cl vector/safe_norm.cl solver/refine.c
 static void add_residual(const refinement *f, const vector *x, const vector *r, const vector *norms)
 {
     step s = step_over(r, "true residual", files);
-    step_define(&s, "-DMEASURE");
+    step_define(&s, "MEASURE", 1);
     s.sums = 3;
     s.team = f->A->team;
     operator_step(f->A, x, &s, FIELDS(field_in(&f->b), field_out(r), field_out(norms)));
@@ -78,7 +78,7 @@ void refinement_begin(refinement *f)
 static void shift(const krylov *k, bool normalises, const vector *source, const vector *target)
 {
     step s = step_over(&k->r, normalises ? "scale residual" : "add correction", files);
-    step_define(&s, "-DNORMALISE=%d", normalises);
+    step_define(&s, "NORMALISE", normalises);
     step_run(&s,
              FIELDS(field_of(arg_in(k->states)), field_of(arg_u32(k->state_size / sizeof(int32_t))),
                     field_in(source), normalises ? field_out(&k->d) : field_in(&k->d),
@@ -232,7 +232,7 @@ bool refinement_is_at_floor(const refinement *f)
     vector errors = vector_like(&scratch, &f->x, f->x.rows);
     vector product = vector_like(&scratch, &f->x, f->x.rows);
     step s = step_over(&errors, "scramble", files);
-    step_define(&s, "-DSCRAMBLE");
+    step_define(&s, "SCRAMBLE", 1);
     step_run(&s, FIELDS(field_in(&f->x), field_out(&errors)));
     operator_apply(f->A, &errors, &product);
     kryla_complex norms[MAX_RIGHT_SIDES] = {0};

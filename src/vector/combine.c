@@ -1,6 +1,5 @@
 /* Linear combinations and reductions: one step that does either or both. */
 #include "vector/algebra.h"
-#include <stdio.h>
 
 /* One pass over y. It updates if `terms` is set, and reduces if `result` is. */
 typedef struct combination {
@@ -14,16 +13,22 @@ typedef struct combination {
 
 static const kryla_term no_terms[1];
 
+/* What the kernel and the messages call the parts of each term. */
+#define NAMES(k) "X" #k, "T" #k, "a of term " #k, "x of term " #k, "times of term " #k
+static const struct {
+    const char *x_macro, *times_macro, *a, *x, *times;
+} names[KRYLA_MAX_TERMS] = {{NAMES(0)}, {NAMES(1)}, {NAMES(2)}, {NAMES(3)}};
+
 static bool is_dot(kryla_reduction kind)
 {
     return kind == KRYLA_DOT || kind == KRYLA_DOT_UNCONJUGATED;
 }
 
 /* Kernels take their pointers to be distinct, so a factor that is y is read through y. */
-static field factor_field(step *s, char name, size_t k, const vector *v, field *y)
+static field factor_field(step *s, const char *name, const vector *v, field *y)
 {
     bool is_y = v && vectors_coincide(v, &y->vector);
-    step_define(s, "-D%c%zu=from_%s", name, k, !v ? "nowhere" : is_y ? "y" : "field");
+    step_define_word(s, name, !v ? "from_nowhere" : is_y ? "from_y" : "from_field");
     if (is_y)
         y->mode = ACCESS_UPDATE;
     if (!v || is_y)
@@ -39,11 +44,12 @@ static void add_terms(step *s, const combination *c, field *y, field *fields)
         if (scalar_is_zero(t->a))
             continue;
         fields[3 * kept] = field_coefficient(t->a, s->type);
-        fields[3 * kept + 1] = factor_field(s, 'X', kept, t->x, y);
-        fields[3 * kept + 2] = factor_field(s, 'T', kept, t->times, y);
+        fields[3 * kept + 1] = factor_field(s, names[kept].x_macro, t->x, y);
+        fields[3 * kept + 2] = factor_field(s, names[kept].times_macro, t->times, y);
         kept++;
     }
-    step_define(s, "-DUPDATES -DTERMS=%zu", kept);
+    step_define(s, "UPDATES", 1);
+    step_define(s, "TERMS", kept);
     for (; kept < KRYLA_MAX_TERMS; kept++) {
         fields[3 * kept] = field_coefficient(scalar_of(0), s->type);
         fields[3 * kept + 1] = fields[3 * kept + 2] = field_in(NULL);
@@ -66,9 +72,9 @@ static void run(const combination *c)
         s.lean = s.type == KRYLA_F32;
         s.team = c->team;
         s.sums = c->kind == KRYLA_NORM_2 ? 3 : 1;
-        step_define(&s, "-DREDUCTION=%d -DHAS_PARTNER=%d",
-                    is_dot(c->kind) && !type_is_complex(s.type) ? KRYLA_DOT : (int)c->kind,
-                    has_partner);
+        step_define(&s, "REDUCTION",
+                    is_dot(c->kind) && !type_is_complex(s.type) ? KRYLA_DOT : (int)c->kind);
+        step_define(&s, "HAS_PARTNER", has_partner);
     }
     step_run(&s, fields, c->terms ? COUNT(fields) : 3);
 }
@@ -130,10 +136,7 @@ static bool check_term(const combination *c, size_t k)
 {
     const kryla_term *t = &c->terms[k];
     const vector *y = c->y;
-    char a[32], x[32], times[32];
-    snprintf(a, sizeof a, "a of term %d", (int)k);
-    snprintf(x, sizeof x, "x of term %d", (int)k);
-    snprintf(times, sizeof times, "times of term %d", (int)k);
+    const char *a = names[k].a, *x = names[k].x, *times = names[k].times;
     return check_scalar(&t->a, a, y) &&
            (!t->a.device ||
             (check_apart(t->a.device, a, y, "y") && check_input(t->a.device, a, c))) &&

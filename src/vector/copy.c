@@ -14,7 +14,7 @@ void vector_copy(const vector *x, const vector *y)
         return;
     }
     step s = step_over(y, "copy", "vector/copy.cl");
-    step_define(&s, "-DSOURCE=%s", type_name(x->type));
+    step_define_word(&s, "SOURCE", type_name(x->type));
     step_run(&s, FIELDS(field_in(x), field_out(y)));
 }
 

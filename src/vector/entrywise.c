@@ -24,8 +24,9 @@ void vector_map(kryla_function f, const vector *x, const vector *y)
 {
     bool in_place = vectors_coincide(x, y);
     step s = step_over(x, "map", "vector/map.cl");
-    step_define(&s, "-DFUNCTION=%d -DTARGET=%s -DIN_PLACE=%d", (int)f, type_name(y->type),
-                in_place);
+    step_define(&s, "FUNCTION", f);
+    step_define_word(&s, "TARGET", type_name(y->type));
+    step_define(&s, "IN_PLACE", in_place);
     step_run(&s, FIELDS(field_in(in_place ? NULL : x), in_place ? field_inout(y) : field_out(y)));
 }
 

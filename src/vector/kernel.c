@@ -44,7 +44,7 @@ static program *build(context *ctx, const kryla_kernel_source *s)
         fail(ctx, KRYLA_NO_MEMORY, "no host memory for a kernel's source");
     char macros[32];
     snprintf(macros, sizeof macros, "-DSCALAR=%s", type_name(s->type));
-    program *code = program_with_text(ctx, "vector/caller.cl", source.data, macros, 0);
+    program *code = program_with_text(ctx, "vector/caller.cl", source.data, macros);
     text_free(&source);
     return code;
 }

@@ -14,7 +14,7 @@ struct kryla_indices {
 static void run_merge(step *s, kryla_merge op, const vector *x, const vector *y, buffer *index,
                       grouping g)
 {
-    step_define(s, "-DMERGE=%d", (int)op);
+    step_define(s, "MERGE", op);
     field from = field_in(x), to = op == KRYLA_MERGE_SET ? field_out(y) : field_inout(y);
     /* Only the count of bytes depends on this; a single row would be taken for a scalar. */
     from.vector.rows = MIN(from.vector.rows, g.start ? SIZE_MAX : MAX(s->rows, 2));
@@ -29,14 +29,15 @@ void vector_merge(kryla_merge op, const vector *x, const vector *y)
 {
     bool in_place = vectors_coincide(x, y);
     step s = step_over(y, "merge", "vector/merge.cl");
-    step_define(&s, "-D%s", in_place ? "IN_PLACE" : "DIRECT");
+    step_define(&s, in_place ? "IN_PLACE" : "DIRECT", 1);
     run_merge(&s, op, in_place ? NULL : x, y, NULL, (grouping){0});
 }
 
 void vector_gather(kryla_merge op, buffer *index, size_t block, const vector *x, const vector *y)
 {
     step s = step_over(y, "gather", "vector/merge.cl");
-    step_define(&s, "-DGATHERS -DBLOCK_SIZE=%zu", block);
+    step_define(&s, "GATHERS", 1);
+    step_define(&s, "BLOCK_SIZE", block);
     run_merge(&s, op, x, y, index, (grouping){0});
 }
 
@@ -44,7 +45,7 @@ void vector_scatter(kryla_merge op, buffer *index, const grouping *repeats, cons
                     const vector *y)
 {
     step s = step_over(x, "scatter", "vector/merge.cl");
-    step_define(&s, "-D%s", repeats ? "SCATTERS_REPEATS" : "SCATTERS");
+    step_define(&s, repeats ? "SCATTERS_REPEATS" : "SCATTERS", 1);
     s.rows = MIN(x->rows, y->rows);
     s.heavy = repeats != NULL;
     run_merge(&s, op, x, y, index, repeats ? *repeats : (grouping){0});

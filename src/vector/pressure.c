@@ -5,7 +5,7 @@ void restrict_pressure(size_t block, const vector *weights, const vector *fine,
                        const vector *pressure)
 {
     step s = step_over(pressure, "restrict pressure", "vector/restrict_pressure.cl");
-    step_define(&s, "-DBLOCK_SIZE=%zu", block);
+    step_define(&s, "BLOCK_SIZE", block);
     s.heavy = block > 1;
     vector wide = vector_repeated(weights, fine->columns);
     step_run(&s, FIELDS(field_in(&wide), field_in(fine), field_out(pressure)));

@@ -1,6 +1,4 @@
 #include "vector/step.h"
-#include "core/text.h"
-#include <stdio.h>
 #include <string.h>
 
 /* Registers bound the columns and sums of a work-item, and local memory those of a group. */
@@ -51,16 +49,14 @@ step step_over(const vector *model, const char *label, const char *files)
                   .columns = model->columns};
 }
 
-void step_define(step *s, const char *format, ...)
+void step_define(step *s, const char *name, size_t number)
 {
-    string_append(s->macros, sizeof s->macros, " ");
-    size_t length = strlen(s->macros);
-    va_list values;
-    va_start(values, format);
-    int added = vsnprintf(s->macros + length, sizeof s->macros - length, format, values);
-    va_end(values);
-    if (length + (size_t)added >= sizeof s->macros)
-        fail(s->ctx, KRYLA_TOO_LARGE, "the macros of %s are too long", s->label);
+    macro_number(&s->macros, name, number);
+}
+
+void step_define_word(step *s, const char *name, const char *word)
+{
+    macro_word(&s->macros, name, word);
 }
 
 /* Groups that surely run side by side. */
@@ -146,7 +142,7 @@ static bool has_device_coefficient(const pass *p)
 static bool is_paired(const pass *p)
 {
     const step_product *product = p->product;
-    if (!product || !product->files || product->forms || p->spread == 1)
+    if (product->forms || p->spread == 1)
         return false;
     const vector *x = product->input;
     return !type_is_complex(x->type) && x->column_step == 1 &&
@@ -162,32 +158,43 @@ static bool fills_registers(const pass *p)
            p->group_size == 256 && p->width * (s->sums + 1) * type_size(s->type) <= 64 && !s->lean;
 }
 
+static void define_product(const pass *p, macro_list *m)
+{
+    const step_product *product = p->product;
+    macro_number(m, "HAS_INPUT", 1);
+    macro_number(m, "SQUARE", product->input->rows == p->step->rows);
+    macro_number(m, "FORMS_HERE", product->forms);
+    macro_number(m, "FORMS_ONLY", p->forms_only);
+    macro_number(m, "KEEPS_INPUT", p->step->input == INPUT_KEPT);
+    if (!product->files)
+        return;
+    macro_number(m, "HAS_MATRIX", 1);
+    macro_number(m, "PAIRED", is_paired(p));
+    macros_join(m, &product->macros);
+}
+
 static program *pass_program(const pass *p)
 {
     const step *s = p->step;
-    const step_product *product = p->product;
-    bool has_matrix = product && product->files;
-    char files[256];
-    snprintf(files, sizeof files, "vector/step.cl %s %s vector/step_kernel.cl", s->files,
-             has_matrix ? product->files : "");
-    char shared[128] = "";
-    if (product)
-        snprintf(shared, sizeof shared,
-                 " -DHAS_INPUT -DSQUARE=%d -DFORMS_HERE=%d -DFORMS_ONLY=%d -DKEEPS_INPUT=%d%s",
-                 product->input->rows == s->rows, product->forms, p->forms_only,
-                 s->input == INPUT_KEPT, has_matrix ? " -DHAS_MATRIX " : "");
-    if (s->team && s->sums && !p->forms_only)
-        string_append(shared, sizeof shared, " -DIN_TEAM ");
-    char macros[MACROS_SIZE];
-    snprintf(macros, sizeof macros,
-             "-DSCALAR=%s -DSUMS=%zu -DROW_STEP=%zu -DSPREAD=%zu -DWIDTH=%zu -DLANES=%zu "
-             "-DUNROLL=%zu -DDEVICE_COEFFICIENTS=%d%s%s%s%s%s",
-             type_name(s->type), s->sums, p->row_step, p->spread, p->width, p->lanes, p->unroll,
-             has_device_coefficient(p), s->repeats ? " -DREPEATS" : "",
-             is_paired(p) ? " -DPAIRED" : "", shared, has_matrix ? product->macros : "", s->macros);
-    if (fills_registers(p))
-        string_append(macros, sizeof macros, " -DREGISTERS_CAPPED -cl-nv-maxrregcount=64");
-    return program_with_text(s->ctx, files, "", macros, p->group_size);
+    variant v = {.files = {"vector/step.cl", s->files, p->product ? p->product->files : NULL,
+                           "vector/step_kernel.cl"},
+                 .macros = s->macros,
+                 .group_size = p->group_size,
+                 .registers = fills_registers(p) ? 64 : 0};
+    macro_list *m = &v.macros;
+    macro_word(m, "SCALAR", type_name(s->type));
+    macro_number(m, "SUMS", s->sums);
+    macro_number(m, "ROW_STEP", p->row_step);
+    macro_number(m, "SPREAD", p->spread);
+    macro_number(m, "WIDTH", p->width);
+    macro_number(m, "LANES", p->lanes);
+    macro_number(m, "UNROLL", p->unroll);
+    macro_number(m, "DEVICE_COEFFICIENTS", has_device_coefficient(p));
+    macro_number(m, "REPEATS", s->repeats);
+    macro_number(m, "IN_TEAM", s->team && s->sums && !p->forms_only);
+    if (p->product)
+        define_product(p, m);
+    return program_of(s->ctx, &v);
 }
 
 static size_t add_field(const pass *p, const field *f, argument *arguments)

@@ -65,7 +65,7 @@ typedef enum input_role {
 typedef struct step {
     context *ctx;
     const char *label, *files;
-    char macros[MACROS_SIZE / 2];
+    macro_list macros;
     kryla_type type;
     size_t rows, columns;
     size_t sums;
@@ -82,7 +82,9 @@ typedef struct step {
 /* The rows, columns and type are those of `model`. */
 step step_over(const vector *model, const char *label, const char *files);
 
-void step_define(step *s, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Macros of the build. Names and words must be string literals. */
+void step_define(step *s, const char *name, size_t number);
+void step_define_word(step *s, const char *name, const char *word);
 
 void step_run(const step *s, const field *fields, size_t count);
 
@@ -94,7 +96,7 @@ typedef struct step_product {
     const vector *input;
     vector ready;      /* the product, or the pieces of long rows, from earlier kernels */
     const char *files; /* the format's; NULL if `ready` is all of the product */
-    char macros[MACROS_SIZE / 4];
+    macro_list macros;
     argument arguments[16]; /* its MATRIX_FIELDS */
     size_t argument_count;
     size_t lanes;  /* work-items that could share a row */

@@ -32,7 +32,7 @@ static void relax(const visit *v, double factor, const vector *y)
     step s = step_over(&v->x, factor != 0 ? "amg smooth" : "amg residual", "precond/amg/relax.cl");
     bool widens = y->type != s.type;
     if (widens)
-        step_define(&s, "-DWIDE=%s", type_name(y->type));
+        step_define_word(&s, "WIDE", type_name(y->type));
     s.backward = true;
     vector scale = vector_window(&v->scale, 0, 1, 0, y->columns);
     const field fields[] = {field_in(&v->b),
@@ -81,7 +81,7 @@ static void solve_dense(const visit *v, const vector *x)
 {
     step s = step_over(x, "amg coarsest", "precond/amg/coarsest.cl");
     s.type = v->h->finest_type;
-    step_define(&s, "-DTARGET=%s", type_name(x->type));
+    step_define_word(&s, "TARGET", type_name(x->type));
     const step_product dense = {.input = &(vector){0},
                                 .files = "precond/amg/dense.cl",
                                 .arguments = {arg_in(v->level->inverse), arg_u32(x->rows)},
@@ -135,7 +135,8 @@ static void enter(const visit *v, const vector *r, bool measures)
     bool rounds = v->x.type != r->type;
     s.sums = measures;
     s.backward = measures;
-    step_define(&s, "-DTARGET=%s -DROUNDS=%d", type_name(v->x.type), rounds);
+    step_define_word(&s, "TARGET", type_name(v->x.type));
+    step_define(&s, "ROUNDS", rounds);
     buffer *weight = measures ? NULL : starting_weight(v->level);
     step_run(&s,
              FIELDS(field_in(r), field_inout(&v->scale),

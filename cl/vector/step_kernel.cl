@@ -242,6 +242,14 @@ INLINE bool meet(global uint *round, uint before, bool is_last)
 }
 #endif
 
+/* Without PTX a repeating step has one group. Saying so keeps the barriers of its loop free of
+ * conditions; PoCL 3.1 compiles those into loops that never end. */
+#if REPEATS && !PTX
+#define IS_LAST_GROUP true
+#else
+#define IS_LAST_GROUP (arrived == groups)
+#endif
+
 KERNEL void step_rows(STEP_PARAMETERS)
 {
     local uint arrived;
@@ -279,7 +287,7 @@ KERNEL void step_rows(STEP_PARAMETERS)
 #if GROUP_SIZE > 1
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
-        if (arrived == groups)
+        if (IS_LAST_GROUP)
             conclude(steps, partials, groups, scratch, of_teams);
 #endif
 #endif
@@ -289,7 +297,7 @@ KERNEL void step_rows(STEP_PARAMETERS)
         if (SPREAD > 1)
             barrier(CLK_GLOBAL_MEM_FENCE);
         if (ITEM == 0)
-            goes_on = meet(ticket + 1, first_mark + 2 * round, arrived == groups);
+            goes_on = meet(ticket + 1, first_mark + 2 * round, IS_LAST_GROUP);
 #if GROUP_SIZE > 1
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif

@@ -64,6 +64,8 @@ static bool matches(const kryla_device_info *info, const char *wanted)
 
 static bool is_better(const device *a, const device *b, bool needs_fp64)
 {
+    if (!a->lack != !b->lack)
+        return !a->lack;
     if (needs_fp64 && a->info.has_fp64 != b->info.has_fp64)
         return a->info.has_fp64;
     if (a->info.is_gpu != b->info.is_gpu)
@@ -111,6 +113,9 @@ kryla_status device_choose(const options *o, device *chosen, kryla_error *error)
     const device *best = list ? best_device(list, o, error) : NULL;
     if (best)
         *chosen = *best;
+    if (best && best->lack)
+        error_set(error, KRYLA_NO_DEVICE, "%s on %s %s; install its vendor's OpenCL driver",
+                  best->info.name, best->info.platform, best->lack);
     free(list);
     return error->status;
 }

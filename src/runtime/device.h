@@ -31,6 +31,7 @@ typedef struct device {
     kryla_device_info info;
     device_traits traits;
     double strength;
+    const char *lack; /* why it cannot run Kryla's kernels, or NULL */
     char traits_text[512], notice[768];
 } device;
 

@@ -60,11 +60,23 @@ static void describe_identity(device *d)
     QUERY(d->id, CL_DEVICE_MAX_COMPUTE_UNITS, units);
     QUERY(d->id, CL_DEVICE_GLOBAL_MEM_SIZE, memory);
     QUERY(d->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, largest);
-    info->is_gpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
+    info->is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0; /* accelerators are mostly emulated on CPUs */
     info->has_fp64 = fp64 != 0;
     info->compute_units = (int)MAX(units, 1);
     info->memory = (int64_t)memory;
     info->largest_buffer = (int64_t)largest;
+}
+
+static const char *find_lack(cl_device_id id)
+{
+    cl_bool is_available = CL_TRUE, has_compiler = CL_TRUE;
+    char version[256] = "";
+    QUERY(id, CL_DEVICE_AVAILABLE, is_available);
+    QUERY(id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler);
+    QUERY(id, CL_DEVICE_OPENCL_C_VERSION, version);
+    if (!is_available || !has_compiler)
+        return is_available ? "has no compiler" : "is not available";
+    return *version && strcmp(version, "OpenCL C 1.2") < 0 ? "is older than OpenCL 1.2" : NULL;
 }
 
 static size_t largest_group(cl_device_id id)
@@ -73,6 +85,11 @@ static size_t largest_group(cl_device_id id)
     QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, total);
     QUERY(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, along);
     return MIN(total, along[0]);
+}
+
+static bool is_on_pocl(const device *d)
+{
+    return strstr(d->info.platform, "Portable Computing Language") != NULL;
 }
 
 static device_traits queried_traits(const device *d)
@@ -90,7 +107,7 @@ static device_traits queried_traits(const device *d)
         .fp64 = d->info.has_fp64,
         .ptx = ptx ? (int)(10 * major + minor) : 0,
         /* PoCL's atomics on a CPU are full barriers. */
-        .coherent = ptx || (cpu && strstr(d->info.platform, "Portable Computing Language")),
+        .coherent = ptx || (cpu && is_on_pocl(d)),
         .local_memory = (int)MIN(MAX(local, 1024), 1 << 30),
         .memory = (double)d->info.memory,
         .largest_buffer = (double)d->info.largest_buffer,
@@ -108,6 +125,9 @@ static double estimate_strength(const device *d, cl_uint vendor)
     if (d->info.is_gpu && (vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD))
         lanes = vendor == VENDOR_NVIDIA ? 128 : 64;
     double rate = lanes * d->info.compute_units * (d->info.is_gpu ? MAX(megahertz, 500) : 1);
+    /* Mesa and PoCL list a GPU once more beside its vendor's driver, with up to twice the units. */
+    if (d->info.is_gpu && (is_on_pocl(d) || strstr(d->info.platform, "rusticl")))
+        rate /= 3;
     return d->info.is_gpu && !shares_host_memory ? 10 * rate : rate;
 }
 
@@ -126,6 +146,7 @@ kryla_status device_describe(cl_device_id id, device *d, kryla_error *error)
     cl_uint vendor = 0;
     QUERY(id, CL_DEVICE_VENDOR_ID, vendor);
     describe_identity(d);
+    d->lack = find_lack(id);
     d->strength = estimate_strength(d, vendor);
 
     device_traits *t = &d->traits;

@@ -3,6 +3,11 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 list(APPEND test_environment KRYLA_PROGRAM=$<TARGET_FILE:kryla_program>
      PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
 
+# The choice among devices that are not at hand: the test answers the driver's queries itself.
+add_executable(test_choice choice.c)
+target_link_libraries(test_choice PRIVATE kryla_objects PkgConfig::CMOCKA)
+add_test(NAME devices/choice COMMAND test_choice)
+
 foreach(name Default Oclgrind Rusticl Shapes)
   string(TOLOWER devices/${name} test)
   add_test(NAME ${test} COMMAND Python3::Interpreter -B

@@ -3,7 +3,6 @@
 #include <CL/cl.h>
 #include <execinfo.h>
 #include <pthread.h>
-#include <string.h>
 
 injector faults;
 
@@ -124,6 +123,9 @@ RELEASES(clReleaseKernel, cl_kernel)
 RELEASES(clReleaseEvent, cl_event)
 
 FAILS(clGetPlatformIDs, (cl_uint n, cl_platform_id *ids, cl_uint *count), (n, ids, count), NULL)
+FAILS(clGetDeviceIDs, (cl_platform_id p, cl_bitfield type, cl_uint n, cl_device_id *ids, cl_uint *count),
+      (p, type, n, ids, count), NULL)
+FAILS(clGetDeviceInfo, (cl_device_id d, ANSWER), (d, ANSWERED), NULL)
 FAILS(clGetPlatformInfo, (cl_platform_id p, ANSWER), (p, ANSWERED), NULL)
 FAILS(clGetProgramInfo, (cl_program p, ANSWER), (p, ANSWERED), NULL)
 FAILS(clGetKernelInfo, (cl_kernel k, ANSWER), (k, ANSWERED), NULL)
@@ -191,34 +193,6 @@ WRAP(clGetKernelWorkGroupInfo, cl_int, (cl_kernel k, cl_device_id d, ANSWER))
     if (!faults.kernel_limit || what != CL_KERNEL_WORK_GROUP_SIZE)
         return __real_clGetKernelWorkGroupInfo(k, d, ANSWERED);
     *(size_t *)value = faults.kernel_limit;
-    return CL_SUCCESS;
-}
-
-/* The feigned GPU is the platform's first device, listed once more before the others. Its queries
- * are told apart by their order, since each device is asked once for its type and its precision. */
-static int feigned_answers;
-
-WRAP(clGetDeviceIDs, cl_int,
-     (cl_platform_id p, cl_bitfield type, cl_uint n, cl_device_id *ids, cl_uint *count))
-{
-    if (fails_now("clGetDeviceIDs"))
-        return some_error();
-    cl_int code = __real_clGetDeviceIDs(p, type, n, ids, count);
-    if (faults.feigns_gpu && code == CL_SUCCESS && *count < n) {
-        memmove(ids + 1, ids, (*count)++ * sizeof(cl_device_id));
-        feigned_answers = 2;
-    }
-    return code;
-}
-
-WRAP(clGetDeviceInfo, cl_int, (cl_device_id d, ANSWER))
-{
-    if (fails_now("clGetDeviceInfo"))
-        return some_error();
-    if (!feigned_answers || (what != CL_DEVICE_TYPE && what != CL_DEVICE_DOUBLE_FP_CONFIG))
-        return __real_clGetDeviceInfo(d, ANSWERED);
-    feigned_answers--;
-    *(cl_bitfield *)value = what == CL_DEVICE_TYPE ? CL_DEVICE_TYPE_GPU : 0;
     return CL_SUCCESS;
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -16,7 +16,6 @@ typedef struct injector {
     uint64_t *stacks;  /* if set, gets a digest of each point's call stack */
     size_t allocations, opencl_objects;
     size_t kernel_limit; /* if set, the largest group that any kernel allows */
-    bool feigns_gpu;     /* each platform also lists a GPU without double precision */
 } injector;
 
 extern injector faults;

@@ -110,7 +110,7 @@ static char *user_traits;
 static int clean_up(void **state)
 {
     (void)state;
-    faults.armed = faults.feigns_gpu = false;
+    faults.armed = false;
     faults.kernel_limit = 0;
     return user_traits ? setenv("KRYLA_TRAITS", user_traits, 1) : unsetenv("KRYLA_TRAITS");
 }
@@ -148,29 +148,6 @@ static void many_rounds_keep_memory_flat(void **state)
     close_device(NULL);
 }
 
-static kryla_device_info open_feigned(const char *options, const char *notice)
-{
-    kryla_device_info device;
-    assert_ok(kryla_context_create(options, &ctx));
-    assert_ok(kryla_context_device(ctx, &device));
-    assert_true(*notice ? strstr(kryla_context_notice(ctx), notice) != NULL
-                        : !*kryla_context_notice(ctx));
-    kryla_context_destroy(ctx);
-    return device;
-}
-
-static void doubles_leave_a_gpu_that_has_none(void **state)
-{
-    (void)state;
-    kryla_device_info real = open_feigned("", "");
-    if (real.is_gpu || !real.has_fp64 || getenv("KRYLA_DEVICE"))
-        skip();
-    faults.feigns_gpu = true;
-    assert_true(open_feigned("", "has no double precision, so the work goes to").has_fp64);
-    assert_true(open_feigned("precision=single", "").is_gpu);
-    assert_false(open_feigned("device=gpu", "").has_fp64);
-}
-
 static void kernels_may_allow_smaller_groups_than_the_device(void **state)
 {
     (void)state;
@@ -192,10 +169,9 @@ static void kernels_may_allow_smaller_groups_than_the_device(void **state)
 
 int main(int argc, char **argv)
 {
-    enum { SINGLES = 3 };
+    enum { SINGLES = 2 };
     static struct CMUnitTest tests[MOST_SCENARIOS + SINGLES] = {
         cmocka_unit_test_teardown(kernels_may_allow_smaller_groups_than_the_device, clean_up),
-        cmocka_unit_test_teardown(doubles_leave_a_gpu_that_has_none, clean_up),
         cmocka_unit_test_teardown(many_rounds_keep_memory_flat, clean_up)};
     size_t count = list_scenarios();
     for (size_t k = 0; k < count; k++)

@@ -101,6 +101,10 @@ static vector part_of(const vector *column, size_t part)
                          KRYLA_ROW_MAJOR);
     v.offset = 2 * column->offset + part;
     v.row_step = 2 * column->row_step;
+    if (v.offset > UINT32_MAX) /* kernels take offsets in 32 bits */
+        fail(v.ctx, KRYLA_TOO_LARGE,
+             "a real operator takes complex columns that start within %d entries of their block",
+             INT32_MAX);
     return v;
 }
 

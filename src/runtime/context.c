@@ -168,7 +168,6 @@ void context_release(context *ctx)
 {
     if (!ctx || --ctx->references)
         return;
-    graph_destroy(ctx->recording);
     buffer_release(ctx->ticket);
     queues_drain(ctx);
     trace_destroy(ctx);
@@ -185,6 +184,8 @@ void context_release(context *ctx)
 
 void kryla_context_destroy(kryla_context *ctx)
 {
+    if (ctx) /* an open recording may hold operators, which hold the context */
+        graph_destroy(graph_pause(ctx).recording);
     context_release(ctx);
 }
 

@@ -27,16 +27,22 @@ static cl_program load_binary(context *ctx, digest key, const char *flags)
     return handle;
 }
 
+/* An adopted context may have several devices; only ours has a binary. */
 static void store_binary(cl_program handle, digest key)
 {
-    size_t size = 0;
+    enum { MOST_DEVICES = 64 };
+    size_t sizes[MOST_DEVICES] = {0}, own = 0;
     if (!cache_is_writable() ||
-        clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || !size)
+        clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
         return;
-    unsigned char *binary = malloc(size);
-    if (binary && !clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL))
-        cache_store(key, binary, size);
-    free(binary);
+    while (own < MOST_DEVICES - 1 && !sizes[own])
+        own++;
+    unsigned char *binaries[MOST_DEVICES] = {0};
+    binaries[own] = sizes[own] ? malloc(sizes[own]) : NULL;
+    if (binaries[own] &&
+        !clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL))
+        cache_store(key, binaries[own], sizes[own]);
+    free(binaries[own]);
 }
 
 static void fail_with_log(context *ctx, cl_program handle, const char *files, const char *flags)

@@ -80,17 +80,34 @@ class Rusticl(Platform):
         self.assertEqual(self.check([] if FULL else quick, env)["precision"], "single")
         self.refuses(["solve", "poisson5:4"], 3, "no double precision", env=env)
 
+    def test_drivers_keep_their_kernels_apart(self):
+        require_tool(self, Path("/etc/OpenCL/vendors/rusticl.icd").exists(), "Mesa's rusticl")
+        env = {"RUSTICL_ENABLE": "llvmpipe", "KRYLA_CACHE_DIR": str(self.folder / "cache")}
+        env["KRYLA_TRAITS"] = "cpu=no group_size=64 fp64=no coherent=no"  # the same flags
+        builds = [
+            self.kryla("check", "vector/real", "-v", "2", "--device", name, env=env).stderr
+            for name in ["rusticl", "portable", "rusticl"]
+        ]
+        first, other, again = (log.count("built in") for log in builds)
+        self.assertTrue(first == other > again == 0, builds)
+
 
 class Shapes(Platform):
     def test_group_sizes_and_widths(self):
         shapes = {
-            "group_size=1": ["vector/real", "format/sell", "product/sparse"],
+            "group_size=4": ["solver/cg"],
             "group_size=64 simd_width=64 local_memory=4096": ["format/", "sparse", "ilu0"],
             "group_size=256 simd_width=8": ["vector/real", "format/csr", "product/columns"],
         }
         for traits, cases in shapes.items():
             with self.subTest(traits):
                 self.check(SPARSE if FULL else cases, {"KRYLA_TRAITS": f"cpu=no {traits}"})
+
+    def test_a_device_that_allows_one_item_in_a_group(self):
+        env = {"POCL_MAX_WORK_GROUP_SIZE": "1", "KRYLA_TRAITS": "cpu=no"}
+        report = self.check([] if FULL else ["vector/real", "format/sell", "product/sparse"], env)
+        require_tool(self, "Portable" in report["platform"], "PoCL")
+        self.assertIn(" group_size=1 ", report["traits"])
 
 
 if __name__ == "__main__":

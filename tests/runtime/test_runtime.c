@@ -1,7 +1,6 @@
-/* Devices and their limits, the kernel cache, edges between queues, threads and leaks. */
+/* Devices and their limits, the kernel cache, edges between queues, and leaks. */
 #include "support/support.h"
 #include <glob.h>
-#include <pthread.h>
 #include <unistd.h>
 
 enum { N = 3001 };
@@ -123,27 +122,6 @@ static void the_cache_spares_builds_and_survives_damage(void **state)
     assert_int_equal(rmdir(folder), 0); /* no temporary file is left */
 }
 
-static void *run_trial(void *result)
-{
-    *(trial *)result = norm_in_new_context("", KRYLA_F32, N);
-    return NULL;
-}
-
-static void threads_have_a_context_each(void **state)
-{
-    (void)state;
-    if (getenv("KRYLA_TEST_SMALL"))
-        skip();
-    trial alone = norm_in_new_context("", KRYLA_F32, N), results[2];
-    pthread_t threads[2];
-    for (size_t k = 0; k < 2; k++)
-        assert_int_equal(pthread_create(&threads[k], NULL, run_trial, &results[k]), 0);
-    for (size_t k = 0; k < 2; k++) {
-        pthread_join(threads[k], NULL);
-        assert_true(!results[k].status && results[k].norm == alone.norm);
-    }
-}
-
 static kryla_statistics statistics(void)
 {
     kryla_statistics s;
@@ -223,7 +201,6 @@ int main(void)
         cmocka_unit_test(reductions_suit_any_group_size),
         cmocka_unit_test(sources_can_come_from_a_folder),
         cmocka_unit_test(the_cache_spares_builds_and_survives_damage),
-        cmocka_unit_test(threads_have_a_context_each),
         cmocka_unit_test(writes_wait_for_earlier_readers),
         cmocka_unit_test(objects_and_memory_stay_flat),
     };

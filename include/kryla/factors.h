@@ -56,6 +56,7 @@ KRYLA_API kryla_status kryla_factors_compute(kryla_factors *F);
 /** Queues the solution of L U x = b, L x = b or U x = b, for any number of columns.
  *
  * b and x have one type and must not overlap. The TRIL and TRIU kinds take KRYLA_BOTH alone.
+ * Where work-groups wait for one another, it waits too, to report a device that stalls.
  */
 KRYLA_API kryla_status kryla_factors_solve(kryla_factors *F, kryla_factor_part part,
                                            const kryla_vector *b, kryla_vector *x);

@@ -9,9 +9,6 @@
 
 typedef SuiteSparse_long long_index;
 
-/* A minute or two of one core. */
-static const double MOST_UNASKED_OPERATIONS = 1e11;
-
 typedef struct host_lu {
     linop base;
     matrix *A;
@@ -50,7 +47,7 @@ static void check_klu(host_lu *M)
 }
 
 /* Pivoting adds to the estimate, and the caller's own data need room too. */
-static void check_cost(const host_lu *M, bool was_asked_for)
+static void check_cost(const host_lu *M)
 {
     double entries = M->symbolic->lnz + M->symbolic->unz + (double)M->symbolic->nzoff;
     double needed = 1.5 * entries * (double)(type_size(wide_type(M)) + sizeof(long_index));
@@ -60,17 +57,12 @@ static void check_cost(const host_lu *M, bool was_asked_for)
         fail(M->base.ctx, KRYLA_NO_MEMORY,
              "the LU factors would take about %.3g GB, and half of the host's memory is %.3g GB",
              needed / 1e9, allowed / 1e9);
-    else if (operations > MOST_UNASKED_OPERATIONS && !was_asked_for)
-        fail(M->base.ctx, KRYLA_TOO_LARGE,
-             "LU would take about %.2g operations on one core, and auto allows %.2g; precond=lu "
-             "runs it anyway",
-             operations, MOST_UNASKED_OPERATIONS);
     else
         note(M->base.ctx, 1, "LU on the host: about %.3g MB and %.2g operations", needed / 1e6,
              operations);
 }
 
-static void analyse(host_lu *M, bool was_asked_for)
+static void analyse(host_lu *M)
 {
     context *ctx = M->base.ctx;
     const csr *m = &M->A->pattern;
@@ -81,7 +73,7 @@ static void analyse(host_lu *M, bool was_asked_for)
     M->symbolic = klu_l_analyze((long_index)m->rows, M->row_start, M->col, &M->common);
     check_klu(M);
     if (M->symbolic)
-        check_cost(M, was_asked_for);
+        check_cost(M);
 }
 
 static void factor(host_lu *M)
@@ -158,13 +150,14 @@ static const operator_class lu_class = {
 
 linop *lu_create(matrix *A, const options *o)
 {
+    (void)o;
     host_lu *M = operator_create(A->base.ctx, &lu_class, A->base.type, A->base.rows, A->base.rows);
     if (!M)
         return NULL;
     M->A = (matrix *)operator_retain(&A->base);
     klu_l_defaults(&M->common);
     if (M->base.rows) {
-        analyse(M, o->precond == PRECOND_LU);
+        analyse(M);
         factor(M);
     }
     return operator_or_null(&M->base);

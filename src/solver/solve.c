@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Up to this size all attempts are quick, and worth trying for the last digit. */
 enum { CHEAP_ROWS = 5000 };
@@ -24,7 +25,8 @@ static void name_attempt(kryla_solver *s, kryla_report *report)
     option_word precond = options_word("precond", a->precond);
     snprintf(report->precond, sizeof report->precond, "%s",
              s->given ? s->given->class->kind : precond.text);
-    string_append(report->attempts, sizeof report->attempts, "%s", s->skipped);
+    for (const char *line = s->skipped, *end; (end = strchr(line, '\n')); line = end + 1)
+        attempts_append(report->attempts, "%.*s", (int)(end - line), line);
     s->skipped[0] = '\0';
 }
 
@@ -38,21 +40,20 @@ static void log_attempt(kryla_solver *s, column_state result, size_t iterations,
     if (incomplete_shift(s->M) > 0)
         string_append(line, sizeof line, "; the diagonal was shifted by %.2g",
                       incomplete_shift(s->M));
-    string_append(report->attempts, sizeof report->attempts, "%s\n", line);
+    attempts_append(report->attempts, "%s", line);
     note(s->ctx, 1, "%s", line);
 }
 
 static column_state run_attempts(kryla_solver *s, refinement *f, kryla_report *report)
 {
     context *ctx = s->ctx;
-    size_t first = s->current;
+    size_t first = s->current, tried = first ? first : SIZE_MAX;
     bool on_budget = (size_t)s->options.maxit <= s->plan.patience;
     column_state result = refinement_summary(f);
     while (result.reason != KRYLA_REASON_CONVERGED && !failed(ctx)) {
         solver_prepare(s, &f->b);
         if (failed(ctx) && (result.reason || first) && !s->A->team) {
-            string_append(report->attempts, sizeof report->attempts, "not set up: %s\n",
-                          ctx->error.message);
+            attempts_append(report->attempts, "not set up: %s", ctx->error.message);
             if (!first)
                 snprintf(s->refusal, sizeof s->refusal, "; %.250s", ctx->error.message);
             if (ctx->error.status != KRYLA_DEVICE_FAILED)
@@ -77,13 +78,13 @@ static column_state run_attempts(kryla_solver *s, refinement *f, kryla_report *r
             break;
         if (!s->A->team && s->A->rows > CHEAP_ROWS && refinement_is_at_floor(f))
             break;
-        /* A solve that began with an attempt which once worked ends with those it passed over. */
-        size_t next = (s->current + 1) % s->plan.count;
-        first = next ? first : 0;
+        /* After a fallback that once worked, the cheaper attempts come before the dearer ones. */
+        size_t next = first ? 0 : s->current + 1;
+        next += next == tried && next + 1 < s->plan.count;
+        first = 0;
         solver_select(s, next);
     }
-    if (result.reason != KRYLA_REASON_CONVERGED)
-        s->restarts_plan = true;
+    s->restarts_plan = result.reason != KRYLA_REASON_CONVERGED;
     return result;
 }
 
@@ -200,6 +201,7 @@ static void solve(kryla_solver *s, const vector *b, const vector *x, kryla_repor
         fail(s->ctx, KRYLA_UNSUPPORTED, "a team solves for one right-hand side at a time");
     s->refusal[0] = '\0';
     solver_refresh(s);
+    solver_begin(s);
     name_attempt(s, report);
     solve_columns(s, b, x, report);
 }

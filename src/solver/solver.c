@@ -2,7 +2,30 @@
 #include "solver/solver.h"
 #include "core/text.h"
 #include "precond/precond.h"
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { AGE_OF_NEW_VALUES = 8, LONGEST_LIFETIME = 32 * AGE_OF_NEW_VALUES };
+
+void attempts_append(char *lines, const char *format, ...)
+{
+    static const char mark[] = "(earlier attempts are left out; verbose=1 shows all)\n";
+    enum { CAPACITY = sizeof(kryla_report){0}.attempts };
+    char line[CAPACITY / 2];
+    va_list values;
+    va_start(values, format);
+    if (vsnprintf(line, sizeof line, format, values) >= (int)sizeof line)
+        memcpy(line + sizeof line - sizeof "...", "...", sizeof "...");
+    va_end(values);
+    size_t room = CAPACITY - strlen(line) - sizeof "\n";
+    if (strlen(lines) > room) {
+        const char *kept = strchr(lines + strlen(lines) - room + strlen(mark), '\n') + 1;
+        memmove(lines + strlen(mark), kept, strlen(kept) + 1);
+        memcpy(lines, mark, sizeof mark - 1);
+    }
+    string_append(lines, CAPACITY, "%s\n", line);
+}
 
 static void drop_setup(kryla_solver *s)
 {
@@ -19,6 +42,25 @@ void solver_select(kryla_solver *s, size_t index)
     s->current = index;
 }
 
+/* One hard time step must not slow all later ones, nor may many hard ones each pay for the same
+ * failures. So the plan starts over now and then, and half as often each time that was in vain. */
+void solver_begin(kryla_solver *s)
+{
+    bool has_new_values = s->fallback.version != s->A->version;
+    s->fallback.version = s->A->version;
+    if (s->current == 0) {
+        s->fallback.age = 0;
+        s->fallback.lifetime = AGE_OF_NEW_VALUES;
+        return;
+    }
+    s->fallback.age += has_new_values ? AGE_OF_NEW_VALUES : s->precond != PRECOND_LU;
+    if (s->fallback.age < s->fallback.lifetime)
+        return;
+    s->fallback.age = 0;
+    s->fallback.lifetime = MIN(2 * s->fallback.lifetime, LONGEST_LIFETIME);
+    solver_select(s, 0);
+}
+
 static void replan(kryla_solver *s)
 {
     drop_setup(s);
@@ -26,7 +68,9 @@ static void replan(kryla_solver *s)
     s->plan = plan_attempts(s->A, s->given, &s->options);
     stopwatch_stop(s->ctx, watch, &s->compile_seconds, &s->upload_seconds, &s->setup_seconds);
     s->planned_for = s->A->properties;
-    s->current = 0;
+    s->current = s->fallback.age = 0;
+    s->fallback.lifetime = AGE_OF_NEW_VALUES;
+    s->fallback.version = s->A->version;
 }
 
 void solver_refresh(kryla_solver *s)
@@ -81,8 +125,8 @@ void solver_prepare(kryla_solver *s, const vector *model)
             return;
         leave(ctx);
         option_word precond = options_word("precond", a->precond);
-        string_append(s->skipped, sizeof s->skipped, "%s + %s: not set up: %s\n",
-                      options_word("solver", a->solver).text, precond.text, ctx->error.message);
+        attempts_append(s->skipped, "%s + %s: not set up: %s",
+                        options_word("solver", a->solver).text, precond.text, ctx->error.message);
         note(ctx, 1, "%s could not be set up: %s", precond.text, ctx->error.message);
         solver_select(s, next);
     }

@@ -71,7 +71,7 @@ def launch(ranks, arguments, last_rank_env=(), env=None):
 
 def run(ranks, *cases, may_leak=False, **more):
     prefixes = [f"c{k}_" for k in range(len(cases))]
-    arguments = ["-malloc_dump", str(not may_leak), "-cases", ",".join(prefixes)]
+    arguments = [*([] if may_leak else ["-malloc_dump"]), "-cases", ",".join(prefixes)]
     for prefix, options in zip(prefixes, cases, strict=True):
         arguments += ["-prefix_push", prefix, *options.split(), "-prefix_pop"]
     output, complaints = launch(ranks, arguments, **more)
@@ -190,6 +190,11 @@ class Conventions(PluginTest):
             renewed, reused = cases[0].solves, cases[1].solves
             self.assertEqual(reused[0].iterations, renewed[0].iterations)
             self.assertGreater(reused[2].iterations, renewed[2].iterations)
+
+    def test_amg_on_blocks_too_few_to_coarsen(self):
+        few = f"{AMG} -n 4 -block 2 -mat_type baij -solves 2"
+        for case in run(2, few, f"{few} -kryla_coarse_pc_type gamg"):
+            self.assert_solved(case)
 
     def test_an_iteration_sends_one_halo_and_one_sum(self):
         with tempfile.TemporaryDirectory() as folder:

@@ -159,16 +159,78 @@ static void lu_is_the_last_resort(void **state)
     assert_int_equal(solve(&m, NULL, KRYLA_C128, "precond=lu").iterations, 1);
 }
 
-/* Scattered zeros in the pattern make the factors all but dense. */
-static void a_slow_lu_is_left_to_the_user(void **state)
+/* The estimate takes the pattern for symmetric, and then the scattered zeros make the factors all
+ * but dense. As they only lead from one half into the other, the true factors are sparse. */
+static void lu_is_tried_whatever_its_estimate(void **state)
 {
     (void)state;
     skip_without_lu();
-    host_matrix m = cycle(12000, KRYLA_F64);
-    for (size_t k = 0; k < 4 * m.rows; k++)
-        host_add(&m, k % m.rows, random_below(m.rows), 0);
-    assert_false(solve(&m, NULL, KRYLA_F64, "maxit=500").converged);
-    assert_non_null(strstr(kryla_last_error(ctx), "precond=lu runs it anyway"));
+    const size_t ring = 3000, half = 12000, hub = ring + 2 * half;
+    host_matrix m = cycle(ring, KRYLA_F64);
+    m.rows = m.cols = hub + 1;
+    host_add(&m, hub, hub, 1);
+    for (size_t i = ring; i < ring + half; i++) {
+        host_add(&m, i, i, 1);
+        host_add(&m, i + half, i + half, 1);
+        host_add(&m, hub, i, 0);
+        host_add(&m, i + half, hub, 0);
+        for (int k = 0; k < 5; k++)
+            host_add(&m, i, ring + half + random_below(half), 0);
+    }
+    kryla_report report = solve(&m, NULL, KRYLA_F64, "solver=gmres restart=2");
+    assert_true(report.converged);
+    assert_string_equal(report.precond, "lu");
+}
+
+static void one_hard_step_does_not_slow_the_next(void **state)
+{
+    (void)state;
+    skip_without_lu();
+    skip_unless_supported(KRYLA_F64);
+    host_matrix m = cycle(1000, KRYLA_F64);
+    for (size_t i = 0; i < m.rows; i++)
+        host_add(&m, i, i, 1e-9);
+    kryla_matrix *A = make_matrix(&m, KRYLA_F64, "format=csr");
+    kryla_solver *solver;
+    assert_ok(kryla_solver_create(A, "", &solver));
+    const number *x = random_values(KRYLA_F64, m.rows);
+    /* Capitals mark the steps that should start the plan over. */
+    for (const char *step = "HHhHeeeEEHEE"; *step; step++) {
+        bool is_hard = *step == 'h' || *step == 'H';
+        for (size_t k = m.rows; k < m.count; k++)
+            m.values[k] = is_hard ? 1e-9 : 10;
+        assert_ok(kryla_matrix_update(A, as_type(KRYLA_F64, m.values, m.count)));
+        kryla_report report = solve_with(solver, &m, host_product(&m, x, 1), KRYLA_F64);
+        assert_true(report.converged);
+        assert_int_equal(strcmp(report.precond, "lu") != 0, *step == 'E');
+        assert_int_equal(strstr(report.attempts, "bicgstab") != NULL, *step < 'a');
+    }
+    kryla_solver_destroy(solver);
+    kryla_matrix_destroy(A);
+}
+
+/* Each group of 32 columns goes through the whole plan. */
+static void a_long_list_of_attempts_keeps_its_end(void **state)
+{
+    (void)state;
+    skip_unless_supported(KRYLA_F64);
+    enum { COLUMNS = 4 * 32 };
+    host_matrix m = host_from_dense(2, 2, (number[]){1, 1, 1, 1});
+    kryla_matrix *A = make_matrix(&m, KRYLA_F64, "format=csr");
+    kryla_solver *solver;
+    kryla_report report;
+    assert_ok(kryla_solver_create(A, "precond=none", &solver));
+    const kryla_shape shape = {.rows = 2, .columns = COLUMNS, .type = KRYLA_F64};
+    double x[2 * COLUMNS];
+    void *b = as_type(KRYLA_F64, random_values(KRYLA_F64, COUNT(x)), COUNT(x));
+    assert_int_equal(kryla_solve_arrays(solver, &shape, b, x, &report), KRYLA_NOT_CONVERGED);
+    assert_ptr_equal(strstr(report.attempts, "(earlier attempts are left out"), report.attempts);
+    char *end = report.attempts + strlen(report.attempts) - 1;
+    assert_int_equal(*end, '\n');
+    *end = '\0';
+    assert_non_null(strstr(strrchr(report.attempts, '\n'), "\ngmres + none"));
+    kryla_solver_destroy(solver);
+    kryla_matrix_destroy(A);
 }
 
 static void a_method_that_once_worked_may_fail_to_set_up(void **state)
@@ -245,7 +307,9 @@ int main(void)
         cmocka_unit_test(preconditioners_follow_new_values),
         cmocka_unit_test(scaling_undoes_bad_units),
         cmocka_unit_test(lu_is_the_last_resort),
-        cmocka_unit_test(a_slow_lu_is_left_to_the_user),
+        cmocka_unit_test(lu_is_tried_whatever_its_estimate),
+        cmocka_unit_test(one_hard_step_does_not_slow_the_next),
+        cmocka_unit_test(a_long_list_of_attempts_keeps_its_end),
         cmocka_unit_test(a_method_that_once_worked_may_fail_to_set_up),
         cmocka_unit_test(a_small_maxit_ends_the_plan),
         cmocka_unit_test(a_tolerance_below_rounding_ends_the_plan),

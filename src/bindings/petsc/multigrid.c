@@ -54,23 +54,33 @@ static PetscErrorCode set_up_smoother(multigrid *g, level *l)
     PetscFunctionReturn(0);
 }
 
+/* A new reference to `mat` or a copy of it, for what PETSc cannot do with BAIJ. */
+static PetscErrorCode without_blocks(Mat mat, Mat *scalar)
+{
+    PetscFunctionBegin;
+    PetscBool is_blocked;
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)mat, MATMPIBAIJ, &is_blocked));
+    if (is_blocked)
+        PetscCall(MatConvert(mat, MATMPIAIJ, MAT_INITIAL_MATRIX, scalar));
+    else
+        PetscCall(PetscObjectReference((PetscObject)(*scalar = mat)));
+    PetscFunctionReturn(0);
+}
+
 /* R A P, as the matrix of the next level. */
 static PetscErrorCode set_up_next(multigrid *g, level *l)
 {
     PetscFunctionBegin;
     level *next = l + 1;
-    Mat scalar = NULL;
-    PetscBool is_blocked;
-    PetscCall(PetscObjectBaseTypeCompare((PetscObject)l->mat, MATMPIBAIJ, &is_blocked));
-    if (is_blocked)
-        PetscCall(MatConvert(l->mat, MATMPIAIJ, MAT_INITIAL_MATRIX, &scalar));
+    Mat scalar;
+    PetscCall(without_blocks(l->mat, &scalar));
     if (!l->host_R && g->restriction == KRYLA_ADJOINT)
         PetscCall(MatHermitianTranspose(l->host_P, MAT_INITIAL_MATRIX, &l->host_R));
     else if (!l->host_R)
         PetscCall(MatTranspose(l->host_P, MAT_INITIAL_MATRIX, &l->host_R));
     PetscCall(MatDestroy(&next->mat));
-    PetscCall(MatMatMatMult(l->host_R, scalar ? scalar : l->mat, l->host_P, MAT_INITIAL_MATRIX,
-                            PETSC_DEFAULT, &next->mat));
+    PetscCall(
+        MatMatMatMult(l->host_R, scalar, l->host_P, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &next->mat));
     PetscCall(MatDestroy(&scalar));
     PetscInt rows;
     PetscCall(MatGetLocalSize(next->mat, &rows, NULL));
@@ -127,9 +137,11 @@ PetscErrorCode multigrid_set_up(Mat mat, split *A, multigrid **handle)
         PetscCall(set_up_next(g, l));
     }
     PetscCall(agree(g->site));
-    Mat last = g->levels[g->last].mat;
+    Mat last;
+    PetscCall(without_blocks(g->levels[g->last].mat, &last));
     PetscCall(hosted_release(&g->coarse));
     PetscCall(create_coarse_solver(g, last));
+    PetscCall(MatDestroy(&last));
     PetscCall(KSPSetUp(g->coarse.ksp));
     PetscFunctionReturn(0);
 }

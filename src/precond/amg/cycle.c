@@ -44,6 +44,18 @@ static void relax(const visit *v, double factor, const vector *y)
     operator_step(&v->level->A->base, &v->x, &s, fields, COUNT(fields) - (widens ? 0 : 2));
 }
 
+/* y = x + change, in the type and scale of the caller. */
+static void leave_with(const visit *v, const vector *change, const vector *y)
+{
+    step s = step_over(y, "amg leave", "precond/amg/leave.cl");
+    bool widens = y->type != v->x.type;
+    step_define_word(&s, "SOURCE", type_name(v->x.type));
+    step_define(&s, "WIDENS", widens);
+    vector scale = vector_window(&v->scale, 0, 1, 0, y->columns);
+    step_run(&s, FIELDS(field_in(&v->x), field_in(change), field_out(y), field_in(&scale),
+                        field_of(arg_real(y->type, v->h->gain))));
+}
+
 /* Sweep `number`; the new x is `result` unless that is NULL. */
 static void sweep(visit *v, int number, const vector *result)
 {
@@ -52,10 +64,11 @@ static void sweep(visit *v, int number, const vector *result)
         vector change = vector_like(&scratch, &v->x, v->x.rows);
         relax(v, 0, &v->spare);
         operator_apply(v->level->dilu, &v->spare, &change);
-        vector_axpby(scalar_of(1), &change, scalar_of(1), &v->x);
+        if (result)
+            leave_with(v, &change, result);
+        else
+            vector_axpby(scalar_of(1), &change, scalar_of(1), &v->x);
         arena_release(&scratch);
-        if (result) /* a step too small to matter, whose kernel converts */
-            relax(v, 0x1p-100, result);
         return;
     }
     vector next = result ? *result : v->spare;

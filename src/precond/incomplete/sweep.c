@@ -25,6 +25,12 @@ static void move_half(const factors *F, program *p, bool outward, buffer *from, 
                 arg_in(F->form & FORM_MIRRORED ? F->values : NULL), arg_in(from), arg_out(to)));
 }
 
+static void check_control(context *ctx, const void *control)
+{
+    if (buffer_read_u32(*(buffer *const *)control, CONTROL_GAVE_UP))
+        fail(ctx, KRYLA_DEVICE_FAILED, "the device stalled in a triangular solve");
+}
+
 void factors_apply(linop *base, const vector *b, const vector *x)
 {
     const factors *F = (factors *)base;
@@ -56,5 +62,11 @@ void factors_apply(linop *base, const vector *b, const vector *x)
         move_half(F, job.program, true, middle, x->data);
     else
         sweep(F, job, true, middle, last, in_place ? NULL : x->data);
+    /* A wait that runs out leaves NaN, which a solver's iteration notices by itself. */
+    if (F->waits && !ctx->gate.flags)
+        launch_call(
+            ctx,
+            &(call){"check sweeps", CALL_ON_HOST, check_control, &job.control, sizeof(buffer *)},
+            ARGS(arg_in(job.control)));
     arena_release(&scratch);
 }

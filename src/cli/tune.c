@@ -17,6 +17,7 @@ static const struct knob {
     {"group_size", false, {"64", "128", "256", "512"}},
     {"gather_group_size", false, {"256", "512", "1024"}},
     {"groups_per_unit", true, {"1", "2", "4", "8", "16"}},
+    {"simd_width", false, {"16", "32", "64"}},
     {"unroll", false, {"1", "2", "4", "8"}},
     {"formed_diagonals", true, {"0", "9"}},
 };
@@ -66,27 +67,27 @@ static double measure(tuner *t, const char *traits)
     return seconds;
 }
 
-/* False if the device's limits or the user's own traits leave them as they are. */
-static bool changes_traits(const tuner *t, const char *traits)
+/* What `traits` come to under the device's limits and the user's own traits. */
+static void find_effect(const tuner *t, const char *traits, char effect[OPTIONS_SIZE])
 {
     kryla_device_info device;
-    kryla_context *before = open_with(t, t->chosen, &device),
-                  *after = open_with(t, traits, &device);
-    bool changes = strcmp(kryla_context_traits(before), kryla_context_traits(after)) != 0;
-    kryla_context_destroy(before);
-    kryla_context_destroy(after);
-    return changes;
+    kryla_context *ctx = open_with(t, traits, &device);
+    snprintf(effect, OPTIONS_SIZE, "%s", kryla_context_traits(ctx));
+    kryla_context_destroy(ctx);
 }
 
 /* A winner must win twice, the second time against a fresh timing of the holder. */
 static void turn_knob(tuner *t, const struct knob *knob, double *best)
 {
     size_t earlier = strlen(t->chosen);
+    char before[OPTIONS_SIZE], after[OPTIONS_SIZE];
+    find_effect(t, t->chosen, before);
     for (const char *const *value = knob->values; *value; value++) {
         char traits[sizeof t->chosen] = "";
         append(traits, sizeof traits, "%.*s%s%s=%s", (int)earlier, t->chosen, earlier ? " " : "",
                knob->name, *value);
-        if (!changes_traits(t, traits))
+        find_effect(t, traits, after);
+        if (strcmp(before, after) == 0)
             continue;
         double seconds = measure(t, traits);
         if (seconds * LEAST_GAIN < *best) {

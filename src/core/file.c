@@ -41,13 +41,30 @@ static bool write_beside_and_rename(const char *path, const struct stat *earlier
     return written;
 }
 
+/* Standard output or error if `file` is where that goes, as with /dev/stdout. */
+static FILE *standard_stream_to(const struct stat *file)
+{
+    FILE *const streams[] = {stdout, stderr};
+    for (size_t k = 0; k < COUNT(streams); k++) {
+        struct stat open;
+        if (fstat(fileno(streams[k]), &open) == 0 && open.st_dev == file->st_dev &&
+            open.st_ino == file->st_ino)
+            return streams[k];
+    }
+    return NULL;
+}
+
 kryla_status file_replace(const char *path, file_writer writer, const void *content,
                           kryla_error *error)
 {
     struct stat earlier;
+    FILE *shared = NULL;
     bool written;
     if (stat(path, &earlier) != 0) {
         written = write_beside_and_rename(path, NULL, writer, content);
+    } else if ((shared = standard_stream_to(&earlier))) { /* a log keeps what it has */
+        fflush(shared);
+        written = write_and_close(fdopen(dup(fileno(shared)), "wb"), writer, content);
     } else if (!S_ISREG(earlier.st_mode)) { /* a pipe or a terminal cannot be replaced */
         written = write_and_close(fopen(path, "wb"), writer, content);
     } else {

@@ -1,5 +1,6 @@
 """The kernel cache and the output under faults, and the stored settings."""
 
+import ctypes
 import json
 import os
 import signal
@@ -12,13 +13,20 @@ from support import PROGRAM, ProgramTest
 MULTIPLY = ["multiply", "poisson5:4", "--format", "csr", "--precision", "single"]
 
 
+def obey_permissions():
+    """Root, as in a container, gives up its right to write to any folder."""
+    drop_capability, override_permissions = 24, 1
+    if os.geteuid() == 0:
+        ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0)
+
+
 class FaultTest(ProgramTest):
     needs_fp64 = False
 
-    def multiply(self, cache="cache", **env):
+    def multiply(self, cache="cache", **more):
         """The number of programs that were built from source."""
-        env = {"KRYLA_CACHE_DIR": str(self.folder / cache), **env}
-        log = self.kryla(*MULTIPLY, "-o", "y.mtx", "-v", "2", env=env).stderr
+        env = {"KRYLA_CACHE_DIR": str(self.folder / cache)}
+        log = self.kryla(*MULTIPLY, "-o", "y.mtx", "-v", "2", env=env, **more).stderr
         self.assert_product("y.mtx")
         return log.count("built in")
 
@@ -67,9 +75,12 @@ class FaultTest(ProgramTest):
         self.assertGreater(self.multiply("file/cache"), 0)
         cache = self.folder / "cache"
         cache.mkdir(0o500)
-        self.assertGreater(self.multiply(), 0)
+        self.assertGreater(self.multiply(preexec_fn=obey_permissions), 0)
+        self.assertEqual(self.entries(), [])
         cache.chmod(0o700)
         self.multiply()
+        cache.chmod(0o500)
+        self.assertEqual(self.multiply(preexec_fn=obey_permissions), 0)
         cache.chmod(0o777)  # anyone could have planted code here
         self.assertGreater(self.multiply(), 0)
 
@@ -96,6 +107,13 @@ class FaultTest(ProgramTest):
             run.kill()
         self.assertEqual(run.returncode, -signal.SIGKILL)
         self.assertEqual(output.read_text(), "earlier")
+
+    def test_output_to_a_log_keeps_the_log(self):
+        with open(self.folder / "log", "w") as log:
+            print("earlier", file=log, flush=True)
+            self.kryla(*MULTIPLY, "-o", "/dev/stdout", stdout=log)
+            print("later", file=log)
+        self.assertRegex((self.folder / "log").read_text(), r"(?s)^earlier\n.*%%Matrix.*later\n$")
 
     def test_tuned_settings_are_stored_and_used(self):
         env = {"KRYLA_CONFIG_DIR": str(self.folder / "new" / "config"), "KRYLA_TRAITS": ""}

@@ -31,16 +31,16 @@ static cl_program load_binary(context *ctx, digest key, const char *flags)
 static void store_binary(cl_program handle, digest key)
 {
     enum { MOST_DEVICES = 64 };
-    size_t sizes[MOST_DEVICES] = {0}, own = 0;
+    size_t sizes[MOST_DEVICES] = {0}, own = 0, bytes = 0;
     if (!cache_is_writable() ||
-        clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL))
+        clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, &bytes))
         return;
     while (own < MOST_DEVICES - 1 && !sizes[own])
         own++;
     unsigned char *binaries[MOST_DEVICES] = {0};
     binaries[own] = sizes[own] ? malloc(sizes[own]) : NULL;
-    if (binaries[own] &&
-        !clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL))
+    /* rusticl aborts unless the list has its exact length. */
+    if (binaries[own] && !clGetProgramInfo(handle, CL_PROGRAM_BINARIES, bytes, binaries, NULL))
         cache_store(key, binaries[own], sizes[own]);
     free(binaries[own]);
 }

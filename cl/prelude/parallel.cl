@@ -4,7 +4,8 @@
 
 #if REGISTERS_CAPPED /* NVIDIA's compiler ignores the cap if the size is stated */
 #define KERNEL kernel
-#elif IS_CPU && defined(cl_intel_vec_len_hint) /* Intel's vectoriser has no use here, and crashes */
+#elif IS_CPU && defined(cl_intel_vec_len_hint) /* Intel's vectoriser has no use here, and crashes \
+                                                */
 #define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1), intel_vec_len_hint(1)))
 #else
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))

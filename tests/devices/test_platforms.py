@@ -53,6 +53,17 @@ class Default(Platform):
         self.assertRegex(report, "vector/complex +FAILED")
         self.refuses(["check", "nothing"], 2, "no case matches")
 
+    def test_doubles_go_to_a_device_that_has_them(self):
+        env = {"POCL_DEVICES": "basic pthread", "POCL_MAX_PTHREAD_COUNT": "2"}
+        env |= {"KRYLA_DEVICE": "portable", "KRYLA_CONFIG_DIR": str(self.folder)}
+        devices = self.json("devices", env={**env, "KRYLA_DEVICE": "auto"})["devices"]
+        names = [device["name"] for device in devices if "Portable" in device["platform"]]
+        require_tool(self, len(names) == 2, "PoCL")
+        hidden = {"format": 1, "devices": [{"name": names[1], "traits": "fp64=no"}]}
+        (self.folder / "devices.json").write_text(json.dumps(hidden))
+        said = self.kryla("check", "vector/real", env=env).stderr
+        self.assertIn(f"{names[1]} has no double precision, so the work goes to {names[0]}", said)
+
 
 class Oclgrind(Platform):
     def test_no_race_overrun_or_misuse(self):

@@ -32,7 +32,7 @@ static bool is_index(const char *wanted)
     return *wanted && strlen(wanted) <= 2 && strspn(wanted, "0123456789") == strlen(wanted);
 }
 
-/* This rank's turn among the devices like the one that `options` select; -1 if they select none. */
+/* This rank's turn among the devices like the one that `options` select; -1 if it is no other. */
 static int take_turn(const char *options)
 {
     kryla_device_info devices[MAX_DEVICES];
@@ -46,7 +46,7 @@ static int take_turn(const char *options)
         if (strcmp(devices[i].name, model->name) == 0 &&
             strcmp(devices[i].platform, model->platform) == 0)
             alike[found++] = devices[i].index;
-    return found ? alike[rank_on_node % found] : -1;
+    return found && alike[rank_on_node % found] != model->index ? alike[rank_on_node % found] : -1;
 }
 
 static PetscErrorCode open_context(site *s)
@@ -67,6 +67,9 @@ static PetscErrorCode open_context(site *s)
     } else {
         process_context = s->ctx;
         PetscCall(PetscRegisterFinalize(close_context));
+        if (*kryla_context_notice(s->ctx) && rank_on_node == 0)
+            PetscCall(PetscFPrintf(PETSC_COMM_SELF, PETSC_STDERR, "kryla: %s\n",
+                                   kryla_context_notice(s->ctx)));
     }
     PetscFunctionReturn(0);
 }

@@ -96,11 +96,11 @@ class Rusticl(Platform):
         env = {"RUSTICL_ENABLE": "llvmpipe", "KRYLA_CACHE_DIR": str(self.folder / "cache")}
         env["KRYLA_TRAITS"] = "cpu=no group_size=64 fp64=no coherent=no"  # the same flags
         builds = [
-            self.kryla("check", "vector/real", "-v", "2", "--device", name, env=env).stderr
+            self.kryla("check", "format/dia", "-v", "2", "--device", name, env=env).stderr
             for name in ["rusticl", "portable", "rusticl"]
         ]
-        first, other, again = (log.count("built in") for log in builds)
-        self.assertTrue(first == other > again == 0, builds)
+        sources = [set(re.findall("(built|loaded) in", log)) for log in builds]
+        self.assertEqual(sources, [{"built"}, {"built"}, {"loaded"}])
 
 
 class Shapes(Platform):

@@ -6,7 +6,7 @@
 #ifndef KRYLA_ATOMIC_H
 #define KRYLA_ATOMIC_H
 
-#include "kryla/operator.h"
+#include "kryla/solver.h"
 
 enum {
     KRYLA_AUTO = -1, /**< for a count that Kryla is to choose */
@@ -186,6 +186,8 @@ typedef struct kryla_levels_options {
     kryla_complex target;
     double tol; /**< on the norm of the residual of a normalised state */
     int maxit;
+    kryla_monitor monitor; /**< optional; as that of a kryla_eigenproblem */
+    void *user;
 } kryla_levels_options;
 
 typedef struct kryla_level {

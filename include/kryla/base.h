@@ -51,12 +51,21 @@ typedef struct kryla_error {
     char message[2048];
 } kryla_error;
 
+/** What an option shapes. It may be given to that, or to what that is made from, as a default.
+ * Given later, it is refused unless it repeats the value in force. */
+typedef enum kryla_option_scope {
+    KRYLA_OF_SOLVER = 0,
+    KRYLA_OF_MATRIX,
+    KRYLA_OF_CONTEXT
+} kryla_option_scope;
+
 /** One row of the option table. Option strings look like "solver=cg tol=1e-10". */
 typedef struct kryla_option_info {
     const char *name;
     const char *values; /**< "a|b|c" for a choice, else "COUNT", "NUMBER" or "TEXT" */
     const char *preset; /**< the default, as one would type it */
     const char *help;
+    kryla_option_scope scope;
 } kryla_option_info;
 
 /** The library's version, such as "0.1.0". */

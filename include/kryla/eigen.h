@@ -2,7 +2,7 @@
 #ifndef KRYLA_EIGEN_H
 #define KRYLA_EIGEN_H
 
-#include "kryla/operator.h"
+#include "kryla/solver.h"
 
 typedef enum kryla_spectrum { KRYLA_LOWEST = 0, KRYLA_HIGHEST, KRYLA_NEAREST } kryla_spectrum;
 
@@ -29,6 +29,9 @@ typedef struct kryla_eigenproblem {
     double tol, atol;
     int maxit; /**< 0 for 1000 */
     int basis; /**< most vectors kept before a restart; 0 to have it chosen */
+    /** Optional. It gets the largest residual before each iteration, and may stop the solve. */
+    kryla_monitor monitor;
+    void *user;
 } kryla_eigenproblem;
 
 typedef struct kryla_eigen_report {

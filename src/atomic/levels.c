@@ -180,7 +180,9 @@ static kryla_status iterate(search *s, kryla_complex *values)
                                   .which = o->is_resonance ? KRYLA_NEAREST : KRYLA_LOWEST,
                                   .target = o->target,
                                   .atol = o->tol,
-                                  .maxit = o->maxit};
+                                  .maxit = o->maxit,
+                                  .monitor = o->monitor,
+                                  .user = o->user};
     kryla_vector *start = NULL;
     kryla_eigen_report report = {0};
     kryla_status status = pack_guesses(s, &start);
@@ -198,7 +200,7 @@ static kryla_status iterate(search *s, kryla_complex *values)
     kryla_operator_destroy(problem.B);
     kryla_operator_destroy(problem.preconditioner);
     kryla_vector_destroy(start);
-    if (status == KRYLA_NOT_CONVERGED)
+    if (status == KRYLA_NOT_CONVERGED && report.iterations == o->maxit)
         return REJECT_IN(s->ctx, status,
                          "the residual is still %.1e after %d iterations; raise maxit or tol%s",
                          report.residual, report.iterations,

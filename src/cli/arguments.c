@@ -30,6 +30,14 @@ static void add_flag(invocation *call, flag f)
         call->flags[call->flag_count++] = f;
 }
 
+static bool offers(const command *c, const kryla_option_info *o)
+{
+    if (strcmp(o->name, "guess") == 0) /* `solve` has a flag of that name, which takes a file */
+        return false;
+    return o->scope >= c->least_scope ||
+           (c->further_option && strcmp(o->name, c->further_option) == 0);
+}
+
 static void collect_flags(invocation *call)
 {
     for (const flag *f = call->command->flags; f && f->name; f++)
@@ -39,9 +47,9 @@ static void collect_flags(invocation *call)
     call->first_option = call->flag_count;
     for (int i = 0; kryla_option(i); i++) {
         const kryla_option_info *o = kryla_option(i);
-        if (strcmp(o->name, "guess") == 0) /* only a command that reads a guess can offer one */
-            continue;
-        add_flag(call, (flag){o->name, o->values, o->help, strcmp(o->name, "verbose") ? 0 : 'v'});
+        if (offers(call->command, o))
+            add_flag(call,
+                     (flag){o->name, o->values, o->help, strcmp(o->name, "verbose") ? 0 : 'v'});
     }
 }
 

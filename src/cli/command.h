@@ -23,6 +23,8 @@ typedef struct command {
     const char *details;  /* the rest of the help */
     int least_operands, most_operands;
     const flag *flags;              /* ended by {0}; may be NULL */
+    kryla_option_scope least_scope; /* it offers the library options of this scope and above */
+    const char *further_option;     /* and this one, if any */
     int (*run)(const invocation *); /* returns the exit status */
 } command;
 

@@ -53,5 +53,7 @@ const command devices_command = {
     .summary = "Lists the OpenCL devices and marks the default",
     .details = "Choose another with --device or the variable KRYLA_DEVICE: its index, gpu, cpu,\n"
                "or a part of its name.\n",
+    .least_scope = KRYLA_OF_CONTEXT,
+    .further_option = "precision",
     .run = run_devices,
 };

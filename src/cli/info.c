@@ -85,5 +85,6 @@ const command info_command = {
     .least_operands = 1,
     .most_operands = 1,
     .flags = flags,
+    .least_scope = KRYLA_OF_MATRIX,
     .run = run_info,
 };

@@ -91,13 +91,21 @@ static void print_spectrum(const spectrum *s)
     }
 }
 
+static int show_progress(void *user, int64_t iteration, double residual)
+{
+    (void)user;
+    progress("iteration %" PRId64 ", residual %.2e", iteration, residual);
+    return 0;
+}
+
 static int run_levels(const invocation *call)
 {
     double start = now();
     spectrum s = {.options = read_options(call)};
     s.levels = allocate((size_t)MIN(MAX(s.options.count, 1), KRYLA_MAX_LEVELS), sizeof *s.levels);
     kryla_context *ctx = open_context(call->options, &s.device);
-    progress("solving");
+    progress("setting up");
+    s.options.monitor = show_progress;
     kryla_status status = kryla_levels(ctx, &s.options, s.levels, &s.report);
     if (status != KRYLA_NOT_CONVERGED)
         check(ctx, status);
@@ -139,5 +147,6 @@ const command levels_command = {
                "  kryla levels --Z 2 --L 1 --count 3       its 2, 3 and 4 singlet P levels\n"
                "  kryla levels --target -0.1488            the lowest resonance of H-\n",
     .flags = flags,
+    .least_scope = KRYLA_OF_CONTEXT,
     .run = run_levels,
 };

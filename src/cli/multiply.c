@@ -78,5 +78,6 @@ const command multiply_command = {
     .least_operands = 1,
     .most_operands = 2,
     .flags = flags,
+    .least_scope = KRYLA_OF_MATRIX,
     .run = run_multiply,
 };

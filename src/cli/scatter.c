@@ -286,5 +286,6 @@ const command scatter_command = {
         "  kryla scatter --eV 1:9:0.5 --L 0:4 --spin 0,1 --plot sigma.svg --save run.jsonl\n",
     .most_operands = 1 << 20,
     .flags = flags,
+    .least_scope = KRYLA_OF_CONTEXT,
     .run = run_scatter,
 };

@@ -1,13 +1,19 @@
 #include "core/options.h"
 #include <string.h>
 
-#define CHOICE(name, values, preset, help)                           \
-    {                                                                \
-        {#name, values, preset, help}, offsetof(options, name), 0, 0 \
+/* The order of the fields in `options` tells their scope. */
+#define SCOPE_OF(name)                                                         \
+    (offsetof(options, name) >= offsetof(options, device)   ? KRYLA_OF_CONTEXT \
+     : offsetof(options, name) >= offsetof(options, format) ? KRYLA_OF_MATRIX  \
+                                                            : KRYLA_OF_SOLVER)
+
+#define CHOICE(name, values, preset, help)                                           \
+    {                                                                                \
+        {#name, values, preset, help, SCOPE_OF(name)}, offsetof(options, name), 0, 0 \
     }
-#define RANGE(name, kind, least, most, preset, help)                      \
-    {                                                                     \
-        {#name, kind, preset, help}, offsetof(options, name), least, most \
+#define RANGE(name, kind, least, most, preset, help)                                      \
+    {                                                                                     \
+        {#name, kind, preset, help, SCOPE_OF(name)}, offsetof(options, name), least, most \
     }
 
 static const setting rows[] = {
@@ -70,6 +76,35 @@ kryla_status options_parse(const char *string, options *o, kryla_error *error)
     return status;
 }
 
+static bool same_value(const setting *row, const options *a, const options *b)
+{
+    const char *x = (const char *)a + row->offset, *y = (const char *)b + row->offset;
+    if (strcmp(row->info.values, "TEXT") == 0)
+        return strcmp(x, y) == 0;
+    return memcmp(x, y, strcmp(row->info.values, "NUMBER") ? sizeof(int) : sizeof(double)) == 0;
+}
+
+kryla_status options_parse_for(kryla_option_scope scope, const char *string, options *o,
+                               kryla_error *error)
+{
+    options changed = *o, usual;
+    options_preset(&usual);
+    if (options_parse(string, &changed, error))
+        return error->status;
+    for (const setting *row = rows; row < rows + COUNT(rows); row++) {
+        bool is_auto = strcmp(row->info.preset, "auto") == 0 && same_value(row, &changed, &usual);
+        /* Block Jacobi and the factorisations take a block size of their own. */
+        if (row->info.scope <= scope || is_auto || row->offset == offsetof(options, block) ||
+            same_value(row, &changed, o))
+            continue;
+        return error_set(error, KRYLA_BAD_OPTION,
+                         "%s has no effect here: give it when the %s is made", row->info.name,
+                         row->info.scope == KRYLA_OF_MATRIX ? "matrix" : "context");
+    }
+    *o = changed;
+    return KRYLA_OK;
+}
+
 bool options_share_setup(const options *a, const options *b)
 {
     size_t first = offsetof(options, solver);
@@ -97,9 +132,8 @@ const kryla_option_info *kryla_option(int index)
 
 kryla_status kryla_options_check(const char *string, kryla_error *error)
 {
-    kryla_error unused;
-    error = error ? error : &unused;
-    *error = (kryla_error){0};
+    kryla_error spare;
+    error = error_start(error, &spare);
     options o;
     options_preset(&o);
     return options_parse(string, &o, error);

@@ -43,6 +43,8 @@ typedef struct options {
     double strength;
     int coarsening, smoother, sweeps, cycle, amg_precision;
     int pressure, weights, second_stage;
+
+    /* Those of a matrix start here, and those of a context at `device`. */
     int format, block, chunk, sigma, precision;
     char device[SETTING_TEXT_SIZE];
     int verbose, profile;
@@ -52,6 +54,10 @@ void options_preset(options *o);
 
 /* Changes the options that `string` names; on failure none. */
 kryla_status options_parse(const char *string, options *o, kryla_error *error);
+
+/* The same for the call that makes a matrix or a solver, which cannot change what came before. */
+kryla_status options_parse_for(kryla_option_scope scope, const char *string, options *o,
+                               kryla_error *error);
 
 bool options_share_setup(const options *a, const options *b);
 

@@ -37,7 +37,7 @@ static bool begin(intake *in, const char *string, int64_t rows, int64_t cols, in
     in->watch = stopwatch_start(ctx);
     in->options = ctx->options;
     in->string = string;
-    options_parse(string, &in->options, &ctx->error);
+    options_parse_for(KRYLA_OF_MATRIX, string, &in->options, &ctx->error);
     if ((unsigned)in->index_type > KRYLA_INT64 || (unsigned)in->base > 1)
         return fail(ctx, KRYLA_BAD_ARGUMENT,
                     "base must be 0 or 1, and index_type a kryla_index_type");

@@ -205,7 +205,11 @@ kryla_status kryla_matrix_multiply(kryla_matrix *A, kryla_transpose op, kryla_ma
     options o = ctx->options;
     csr factors[2] = {0};
     matrix *product = NULL;
-    if (!options_parse(string, &o, &ctx->error) && take_factors(&scratch, A, op, B, factors)) {
+    o.precision = A->options.precision;
+    options_parse_for(KRYLA_OF_MATRIX, string, &o, &ctx->error);
+    if (o.precision != A->options.precision)
+        fail(ctx, KRYLA_BAD_OPTION, "precision has no effect here: a product has that of A and B");
+    if (!failed(ctx) && take_factors(&scratch, A, op, B, factors)) {
         csr m = multiply(&scratch, &factors[0], &factors[1], NULL);
         product = matrix_create(ctx, &m, &(matrix_recipe){.options = &o});
     }

@@ -10,9 +10,9 @@ enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de, VENDOR_INTEL = 0x8086 };
 /* What the usual kernels need; the few that need more get smaller groups when they are built. */
 enum { LOCAL_BYTES_PER_ITEM = 32 };
 
-#define TRAIT(name, values, least, most)                                    \
-    {                                                                       \
-        {#name, values, "", ""}, offsetof(device_traits, name), least, most \
+#define TRAIT(name, values, least, most)                                                      \
+    {                                                                                         \
+        {#name, values, "", "", KRYLA_OF_CONTEXT}, offsetof(device_traits, name), least, most \
     }
 
 static const setting trait_rows[] = {

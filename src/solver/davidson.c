@@ -245,6 +245,12 @@ static bool expand(davidson *d)
     return grew || extend_at_random(d);
 }
 
+static bool is_stopped(const davidson *d)
+{
+    const kryla_eigenproblem *p = d->problem;
+    return p->monitor && p->monitor(p->user, d->report.iterations, d->report.residual);
+}
+
 static void iterate(davidson *d)
 {
     int maxit = d->problem->maxit ? d->problem->maxit : 1000;
@@ -260,7 +266,7 @@ static void iterate(davidson *d)
             start_from(d, &d->residuals);
             continue;
         }
-        if (is_done || d->report.iterations == maxit || !expand(d))
+        if (is_done || d->report.iterations == maxit || is_stopped(d) || !expand(d))
             return;
         d->report.iterations++;
     }

@@ -156,7 +156,7 @@ kryla_status kryla_solver_create_with(kryla_operator *A, kryla_operator *M, cons
         return leave(ctx);
     *s = (kryla_solver){
         .ctx = ctx, .A = operator_retain(A), .given = operator_retain(M), .options = A->options};
-    if (!options_parse(string, &s->options, &ctx->error)) {
+    if (!options_parse_for(KRYLA_OF_SOLVER, string, &s->options, &ctx->error)) {
         replan(s);
         solver_prepare(s, NULL);
     }
@@ -196,7 +196,7 @@ kryla_status kryla_solver_set_options(kryla_solver *s, const char *string)
     if (s->running)
         return refuse(s->ctx, KRYLA_BAD_ARGUMENT, "options cannot change during a solve");
     options before = s->options;
-    if (!options_parse(string, &s->options, &s->ctx->error) &&
+    if (!options_parse_for(KRYLA_OF_SOLVER, string, &s->options, &s->ctx->error) &&
         !options_share_setup(&before, &s->options))
         replan(s);
     return leave(s->ctx);

@@ -71,6 +71,7 @@ class Inputs(PackageTest):
         self.assert_refused("valid values", kryla.solve, A, b, solver="cg maxit=1")
         self.assert_refused("not an option", kryla.solve, A, b, solver='cg" maxit="1')
         self.assert_refused("comes too late", kryla.solve, on_device(A), b, device="other")
+        self.assert_refused("no effect", kryla.solve, on_device(A), b, precision="single")
         if np.finfo(np.longdouble).eps < 1e-16:
             self.assert_refused("A has the type", kryla.solve, A.astype(np.longdouble), b)
         with self.assertRaisesRegex(kryla.DeviceError, "no device matches"):

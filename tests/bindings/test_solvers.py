@@ -200,6 +200,19 @@ class Atoms(PackageTest):
         self.assert_close(helium.energies, [-2.879029], 5e-5)  # the s-limit
         self.assert_refused("grid", kryla.levels, grid="enormous")
 
+    def test_ctrl_c_stops_levels(self):
+        def press_ctrl_c(_level, line):
+            if "eigensolver step" in line:
+                raise KeyboardInterrupt
+
+        context = kryla.Context(log=press_ctrl_c, verbose=2)
+        given = {"Z": 2, "nL": 0, "grid": "2:8,12:10", "context": context}
+        self.assertRaises(KeyboardInterrupt, kryla.levels, **given)
+        stopped = context.statistics()["launches"]
+        context = given["context"] = kryla.Context()
+        kryla.levels(**given)
+        self.assertLess(2 * stopped, context.statistics()["launches"])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -33,7 +33,7 @@ class Usage(ProgramTest):
                 self.assertTrue(f"--{flag}" in manual, f"{command} --{flag} is not in the manual")
 
     def test_the_page_of_options_follows_the_table(self):
-        text = self.kryla("devices", "--help").stdout.split("Library options:")[1]
+        text = self.kryla("solve", "--help").stdout.split("Library options:")[1]
         table = {name: rest for name, *rest in OPTION.findall(" ".join(text.split()))}
         self.assertEqual(set(table), set(FLAG.findall(text)))
         table["guess"] = ["zero|x", "zero"]  # the program's --guess takes a file instead
@@ -59,6 +59,8 @@ class Usage(ProgramTest):
             (["solve", "a", "--tol", "-1"], "tol=-1"),
             (["solve", "a", "--maxit", "1.5"], "whole number"),
             (["solve", "a", "tol=1e-3"], "--tol=1e-3"),
+            (["info", "a", "--solver", "cg"], "unknown flag", "--format"),
+            (["levels", "--precision", "single"], "unknown flag", "--device"),
             (["info", "absent.mtx"], "absent.mtx"),
             (["info", "--", "--json"], "--json"),
             (["bench", "nothing"], "no row matches", "--list"),
@@ -68,7 +70,7 @@ class Usage(ProgramTest):
 
     def test_a_value_cannot_bring_in_another_option(self):
         for value in ["1 solver=cg", '1" solver="cg', "1' solver='cg", "1,solver=cg"]:
-            self.refuses(["devices", "--tol", value], 2, f"tol={value}: expected")
+            self.refuses(["solve", "a", "--tol", value], 2, f"tol={value}: expected")
         self.refuses(["devices", "--device", "\"'"], 2, "quotation")
 
     def test_devices(self):

@@ -151,6 +151,13 @@ static void multiple_and_zero_eigenvalues_are_found(void **state)
     kryla_operator_destroy(p.A);
 }
 
+static int stop_at_third(void *user, int64_t iteration, double residual)
+{
+    (void)user;
+    assert_true(residual > 0);
+    return iteration == 3;
+}
+
 static void failures_name_their_cause(void **state)
 {
     (void)state;
@@ -173,6 +180,7 @@ static void failures_name_their_cause(void **state)
                 {{.A = A, .start = short_one}, KRYLA_BAD_SIZE, "start"},
                 {{.A = A, .start = spoilt}, KRYLA_NOT_FINITE, "NaN"},
                 {{.A = A, .tol = NAN}, KRYLA_BAD_ARGUMENT, "tol"},
+                {{.A = A, .monitor = stop_at_third}, KRYLA_NOT_CONVERGED, "in 3 iterations"},
                 {{.A = A, .maxit = 2}, KRYLA_NOT_CONVERGED, "in 2 iterations"}};
     kryla_complex found[2];
     for (size_t r = 0; r < COUNT(rows); r++)

@@ -296,6 +296,9 @@ static void sizes_and_options_are_checked(void **state)
     assert_fails(kryla_solver_set_options(solver, "solver=qmr"), KRYLA_BAD_OPTION,
                  "cg|cocg|minres");
     assert_fails(kryla_solver_set_options(solver, "tolerance=1"), KRYLA_BAD_OPTION, "tol, ");
+    assert_fails(kryla_solver_set_options(solver, "sigma=7"), KRYLA_BAD_OPTION, "matrix is made");
+    assert_fails(kryla_solver_set_options(solver, "profile=on"), KRYLA_BAD_OPTION, "context is");
+    assert_ok(kryla_solver_set_options(solver, "format=auto profile=off"));
     assert_fails(solve_with(solver, KRYLA_F32, 2, NULL, NULL).status, KRYLA_BAD_SIZE, "b is 2 x 1");
     kryla_solver_destroy(solver);
 }

@@ -86,7 +86,7 @@ PetscErrorCode site_open(site *s)
 PetscErrorCode site_view(site *s, PetscViewer viewer)
 {
     PetscFunctionBegin;
-    option_string given = site_options(s, "");
+    option_string given = site_options_up_to(s, KRYLA_OF_CONTEXT, "");
     PetscCall(PetscViewerASCIIPrintf(viewer, "  Kryla %s, options: %s\n", kryla_version(),
                                      *given.text ? given.text : "the defaults"));
     PetscMPIInt rank;

@@ -57,8 +57,8 @@ PetscErrorCode site_read_options(site *s, option_items PetscOptionsObject, bool 
     PetscOptionsHeadEnd();
     *changed = memcmp(&before, &s->settings, sizeof before) != 0;
     kryla_error error;
-    PetscCheck(!kryla_options_check(site_options(s, "").text, &error), s->comm, PETSC_ERR_ARG_WRONG,
-               "Kryla: %s", error.message);
+    PetscCheck(!kryla_options_check(site_options_up_to(s, KRYLA_OF_CONTEXT, "").text, &error),
+               s->comm, PETSC_ERR_ARG_WRONG, "Kryla: %s", error.message);
     PetscFunctionReturn(0);
 }
 
@@ -70,17 +70,22 @@ const char *site_option(const site *s, const char *name)
     return "";
 }
 
-option_string site_options(const site *s, const char *more)
+option_string site_options_up_to(const site *s, kryla_option_scope scope, const char *more)
 {
     option_string o = {""};
     for (int i = 0; i < MAX_OPTIONS && kryla_option(i); i++) {
         size_t used = strlen(o.text);
-        if (*s->settings.values[i])
+        if (*s->settings.values[i] && kryla_option(i)->scope <= scope)
             snprintf(o.text + used, sizeof o.text - used, "%s=%s ", kryla_option(i)->name,
                      s->settings.values[i]);
     }
     PetscStrlcat(o.text, more, sizeof o.text);
     return o;
+}
+
+option_string site_options(const site *s, const char *more)
+{
+    return site_options_up_to(s, KRYLA_OF_MATRIX, more);
 }
 
 void refuse(site *s, kryla_status status, const char *format, ...)

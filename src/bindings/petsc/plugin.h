@@ -67,6 +67,9 @@ PetscErrorCode site_view(site *s, PetscViewer viewer);
 const char *site_option(const site *s, const char *name);
 
 /* The options that were given, then `more`, which overrides them. */
+option_string site_options_up_to(const site *s, kryla_option_scope scope, const char *more);
+
+/* Those of a matrix and its solvers. */
 option_string site_options(const site *s, const char *more);
 
 /* Remembers the first failure. True if there has been none. */

@@ -60,9 +60,9 @@ static void make_solver(linear_system *s)
         keep(at,
              kryla_operator_set_team(shared, &(kryla_team){sum_across_ranks, at, s->A->all_rows}));
     }
-    keep(at, kryla_solver_create_with(at->ranks > 1 ? shared : s->A->interior,
-                                      is_hosted ? on_host : s->M.op, site_options(at, choice).text,
-                                      &s->solver));
+    keep(at, kryla_solver_create_with(
+                 at->ranks > 1 ? shared : s->A->interior, is_hosted ? on_host : s->M.op,
+                 site_options_up_to(at, KRYLA_OF_SOLVER, choice).text, &s->solver));
     kryla_operator_destroy(shared);
     kryla_operator_destroy(on_host);
     kryla_vector_destroy(s->b);

@@ -39,7 +39,7 @@ kryla_status kryla_factors_analyse(kryla_matrix *handle, kryla_factor_kind kind,
     *F = NULL;
     matrix *A = require_matrix(handle, __func__);
     options o = handle->options;
-    options_parse(string, &o, &ctx->error);
+    options_parse_for(KRYLA_OF_SOLVER, string, &o, &ctx->error);
     if ((unsigned)kind > KRYLA_TRIU_UNIT)
         fail(ctx, KRYLA_BAD_ARGUMENT, "%d is not a kryla_factor_kind", (int)kind);
     if (handle->rows != handle->cols)

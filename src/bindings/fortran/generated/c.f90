@@ -32,6 +32,9 @@ module kryla_types
   integer(c_int), parameter :: KRYLA_PLAIN = 0
   integer(c_int), parameter :: KRYLA_TRANSPOSE = 1
   integer(c_int), parameter :: KRYLA_ADJOINT = 2
+  integer(c_int), parameter :: KRYLA_OF_SOLVER = 0
+  integer(c_int), parameter :: KRYLA_OF_MATRIX = 1
+  integer(c_int), parameter :: KRYLA_OF_CONTEXT = 2
   integer(c_int), parameter :: KRYLA_COLUMN_MAJOR = 0
   integer(c_int), parameter :: KRYLA_ROW_MAJOR = 1
   integer(c_int), parameter :: KRYLA_SYMMETRIC = 1
@@ -129,6 +132,7 @@ module kryla_types
     type(c_ptr) :: values = c_null_ptr
     type(c_ptr) :: preset = c_null_ptr
     type(c_ptr) :: help = c_null_ptr
+    integer(c_int) :: scope = 0
   end type
 
   type, bind(C) :: kryla_device_info
@@ -353,6 +357,8 @@ module kryla_types
     complex(c_double_complex) :: target = 0
     real(c_double) :: tol = 0
     integer(c_int) :: maxit = 0
+    type(c_funptr) :: monitor = c_null_funptr
+    type(c_ptr) :: user = c_null_ptr
   end type
 
   type, bind(C) :: kryla_level
@@ -396,6 +402,8 @@ module kryla_types
     real(c_double) :: atol = 0
     integer(c_int) :: maxit = 0
     integer(c_int) :: basis = 0
+    type(c_funptr) :: monitor = c_null_funptr
+    type(c_ptr) :: user = c_null_ptr
   end type
 
   type, bind(C) :: kryla_eigen_report

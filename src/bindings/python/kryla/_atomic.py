@@ -227,7 +227,10 @@ def levels(
     found = np.empty((max(options.count, 1), 2))
     array = (c.kryla_level * len(found)).from_buffer(found.data)
     context = context_for({"device": device}, context)
-    if missed := context.call(library.kryla_levels, context, options, array, report, may_miss=True):
+    options.monitor = ctypes.cast(context._must_stop, ctypes.c_void_p)
+    with context.interruptible():
+        missed = context.call(library.kryla_levels, context, options, array, report, may_miss=True)
+    if missed:
         warnings.warn(missed, ConvergenceWarning, stacklevel=2)
     return Levels(
         found[:, 0].copy(),

@@ -228,8 +228,11 @@ def default_context(**options: Any) -> Context:
 
 
 def context_for(options: dict[str, Any], *objects: Any) -> Context:
-    """The context of the first object that has one, or the one that the options select."""
-    wanted = {k: options[k] for k in CONTEXT_OPTIONS if options.get(k) is not None}
+    """The context of the first object that has one, or the one that the options select.
+
+    Those options have then done their work, and are removed.
+    """
+    wanted = {k: value for k in CONTEXT_OPTIONS if (value := options.pop(k, None)) is not None}
     for item in objects:
         context = item.context if isinstance(item, Resident) else item
         if not isinstance(context, Context):

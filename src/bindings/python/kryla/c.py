@@ -42,6 +42,9 @@ KRYLA_INT64 = 1
 KRYLA_PLAIN = 0
 KRYLA_TRANSPOSE = 1
 KRYLA_ADJOINT = 2
+KRYLA_OF_SOLVER = 0
+KRYLA_OF_MATRIX = 1
+KRYLA_OF_CONTEXT = 2
 KRYLA_COLUMN_MAJOR = 0
 KRYLA_ROW_MAJOR = 1
 KRYLA_SYMMETRIC = 1
@@ -140,6 +143,7 @@ class kryla_error(Structure):
 class kryla_option_info(Structure):
     _fields_ = [
         ("name", c_char_p), ("values", c_char_p), ("preset", c_char_p), ("help", c_char_p),
+        ("scope", c_int),
     ]
 
 
@@ -300,7 +304,8 @@ class kryla_levels_options(Structure):
     _fields_ = [
         ("grid", kryla_grid), ("Z", c_double), ("L", c_int), ("Pi", c_int), ("spin", c_int),
         ("nL", c_int), ("root", c_int), ("count", c_int), ("is_resonance", c_int),
-        ("target", kryla_complex), ("tol", c_double), ("maxit", c_int),
+        ("target", kryla_complex), ("tol", c_double), ("maxit", c_int), ("monitor", c_void_p),
+        ("user", c_void_p),
     ]
 
 
@@ -331,6 +336,7 @@ class kryla_eigenproblem(Structure):
         ("A", c_void_p), ("B", c_void_p), ("preconditioner", c_void_p), ("projector", c_void_p),
         ("start", c_void_p), ("count", c_int), ("which", c_int), ("target", kryla_complex),
         ("tol", c_double), ("atol", c_double), ("maxit", c_int), ("basis", c_int),
+        ("monitor", c_void_p), ("user", c_void_p),
     ]
 
 

@@ -12,6 +12,9 @@ from pathlib import Path
 FOLDERS = [".ci", "bench", "cl", "cmake", "data", "examples", "include", "src", "tests"]
 LAYERS = ["core", "runtime", "vector", "matrix", "precond", "solver", "io"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+KERNEL_FILE = re.compile(r'"(\w+)/[\w/]+\.cl"')
+# The calls of a library, and the one place under src/ that may make them.
+CONFINED = {r"\bcl[A-Z]\w+\(": "src/runtime", r"\bCLBlast\w+\(": "src/vector/dense_clblast.c"}
 
 
 def files(*suffixes: str) -> list[Path]:
@@ -29,10 +32,16 @@ def layer_faults(path: Path) -> Iterator[str]:
     """A layer sees itself and those before it. All else sees its own folder and include/."""
     folder = path.parts[1] if path.parts[0] == "src" else path.parts[0]
     allowed = LAYERS[: LAYERS.index(folder) + 1] if folder in LAYERS else [folder]
-    for header in INCLUDE.findall(path.read_text(encoding="utf-8")):
-        top = header.split("/")[0]
-        if top == ".." or (top not in allowed and Path("src", header).is_file()):
+    text = path.read_text(encoding="utf-8")
+    for header in INCLUDE.findall(text):
+        parts = header.split("/")
+        if ".." in parts or (parts[0] not in allowed and Path("src", header).is_file()):
             yield f"{path}: {folder}/ may not include {header}"
+    for kernels in sorted(set(KERNEL_FILE.findall(text)) - {*allowed, "prelude"}):
+        yield f"{path}: {folder}/ may not use the kernels of cl/{kernels}"
+    for calls, place in CONFINED.items() if path.parts[0] == "src" else ():
+        if (call := re.search(calls, text)) and not path.is_relative_to(place):
+            yield f"{path}: only {place} may call {call[0]})"
 
 
 def check_layers() -> bool:

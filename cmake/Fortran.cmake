@@ -1,6 +1,9 @@
 # The Fortran module, kryla::fortran. Inside another project it needs Fortran enabled there.
 if(KRYLA_FORTRAN AND top_level)
   include(CheckLanguage)
+  if(NOT CMAKE_Fortran_COMPILER) # look again: one may have been installed since the last time
+    unset(CMAKE_Fortran_COMPILER CACHE)
+  endif()
   check_language(Fortran)
   if(CMAKE_Fortran_COMPILER)
     enable_language(Fortran)

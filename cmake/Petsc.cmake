@@ -5,10 +5,13 @@ if(top_level)
 endif()
 set(KRYLA_PETSC ${usual_petsc} CACHE STRING
     "PETSc's name for pkg-config, the path of a PETSc.pc, or OFF")
-file(GLOB debian_complex /usr/lib/petscdir/petsc*/*-complex/lib/pkgconfig/PETSc.pc)
-list(POP_BACK debian_complex newest_complex)
-set(KRYLA_PETSC_COMPLEX "${newest_complex}" CACHE STRING
-    "The PETSc.pc of a second, complex PETSc, whose plug-in goes to complex/")
+set(KRYLA_PETSC_COMPLEX "" CACHE STRING
+    "The PETSc.pc of a second, complex PETSc, whose plug-in goes to complex/; empty for Debian's")
+set(complex_petsc "${KRYLA_PETSC_COMPLEX}")
+if(complex_petsc STREQUAL "") # not cached, so that one installed later is found
+  file(GLOB debian_complex /usr/lib/petscdir/petsc*/*-complex/lib/pkgconfig/PETSc.pc)
+  list(POP_BACK debian_complex complex_petsc)
+endif()
 
 file(GLOB petsc_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/bindings/petsc/*.c)
 set(petsc_plugins "")
@@ -44,7 +47,7 @@ function(add_petsc_plugin name module folder)
 endfunction()
 
 add_petsc_plugin(kryla_petsc "${KRYLA_PETSC}" "")
-add_petsc_plugin(kryla_petsc_complex "${KRYLA_PETSC_COMPLEX}" complex)
+add_petsc_plugin(kryla_petsc_complex "${complex_petsc}" complex)
 
 if(KRYLA_TESTS AND TARGET kryla_petsc)
   add_executable(kryla_petsc_bench ${PROJECT_SOURCE_DIR}/bench/petsc.c)

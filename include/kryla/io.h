@@ -1,4 +1,4 @@
-/* Files and model problems. Only kryla_matrix_load() needs a device. */
+/* Files and model problems. Only the calls that make a kryla_matrix need a device. */
 #ifndef KRYLA_IO_H
 #define KRYLA_IO_H
 
@@ -6,8 +6,8 @@
 
 /** A sparse matrix in host memory; release it with kryla_sparse_free().
  *
- * `csr` goes straight to kryla_matrix_from_csr(). It has scalar entries of type KRYLA_F64 or
- * KRYLA_C128, int32_t indices from 0, both triangles, and sorted columns without repeats.
+ * `csr` has scalar entries of type KRYLA_F64 or KRYLA_C128, int32_t indices from 0, both triangles,
+ * and sorted columns without repeats.
  */
 typedef struct kryla_sparse {
     kryla_csr csr;
@@ -64,8 +64,11 @@ KRYLA_API kryla_status kryla_dense_write(const kryla_dense *dense, const char *p
 KRYLA_API kryla_status kryla_file_write(const char *path, const void *data, int64_t bytes,
                                         kryla_error *error);
 
-/** kryla_sparse_read(), then kryla_matrix_from_csr(). The file's block size holds unless `options`
- * give one. */
+/** As kryla_matrix_from_csr(). The block size of `sparse` holds unless `options` give one. */
+KRYLA_API kryla_status kryla_matrix_from_sparse(kryla_context *ctx, const kryla_sparse *sparse,
+                                                const char *options, kryla_matrix **A);
+
+/** kryla_sparse_read(), then kryla_matrix_from_sparse(). */
 KRYLA_API kryla_status kryla_matrix_load(kryla_context *ctx, const char *name, const char *options,
                                          kryla_matrix **A);
 

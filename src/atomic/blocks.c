@@ -53,8 +53,8 @@ void project_block(const wave_function *f, const number *u, number *row)
 {
     size_t n = f->pair->n;
     memset(row, 0, n * sizeof *row);
+    /* The tails of orbitals would give slow subnormal products. */
     for (size_t i = 0; i < n; i++)
-        if (fabs(creal(u[i])) + fabs(cimag(u[i])) >
-            1e-100) /* tails of orbitals would give slow subnormal products */
+        if (fabs(creal(u[i])) + fabs(cimag(u[i])) > 1e-100)
             add_multiple((int)n, u[i], &f->block[i * n], row);
 }

@@ -1,8 +1,9 @@
 /* Between wave functions and packed vectors, and the preconditioner, which works on the former. */
 #include "pair.h"
 
-kryla_status pair_convert(const kryla_pair *pair, pair_kernel which, int spin, int is_half,
-                          const kryla_vector *from, kryla_vector *to)
+/* PACK or UNPACK, without checks. */
+static kryla_status pair_convert(const kryla_pair *pair, pair_kernel which, int spin, int is_half,
+                                 const kryla_vector *from, kryla_vector *to)
 {
     int sign = exchange_sign(&pair->symmetry, spin);
     kryla_launch launch = launch_over_rows(pair);

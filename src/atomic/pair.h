@@ -74,10 +74,6 @@ static inline kryla_complex shift_off_poles(number energy, double Z)
 
 kryla_status check_spin(kryla_context *ctx, int spin);
 
-/* PACK or UNPACK, without checks. */
-kryla_status pair_convert(const kryla_pair *pair, pair_kernel which, int spin, int is_half,
-                          const kryla_vector *from, kryla_vector *to);
-
 /* An operator on the packed vectors of `spin`, from the functions in `callbacks`. Releases their
  * `user` on failure. */
 kryla_status pair_publish(kryla_pair *pair, int spin, kryla_callbacks callbacks,

@@ -42,7 +42,7 @@ kryla_status bench_load_matrix(bench *b, bench_result *result)
 {
     kryla_status status = bench_read_matrix(b);
     if (!b->matrix)
-        TRY(host_matrix_to_device(b->ctx, &b->host, b->options, &b->matrix));
+        TRY(kryla_matrix_from_sparse(b->ctx, &b->host, b->options, &b->matrix));
     if (TRY(kryla_matrix_describe(b->matrix, &b->info)))
         return status;
     const kryla_matrix_info *m = &b->info;

@@ -62,7 +62,7 @@ static kryla_status run_trial(const check_case *c, trial *t)
         kryla_error error;
         kryla_sparse_read(c->model, &t->host, &error);
         check_error(&error);
-        status = host_matrix_to_device(t->ctx, &t->host, options, &t->A);
+        status = kryla_matrix_from_sparse(t->ctx, &t->host, options, &t->A);
     }
     TRY(c->run(t));
     kryla_matrix_destroy(t->A);

@@ -60,6 +60,10 @@ void invocation_parse(const command *c, int argc, char **argv, invocation *call)
 /* The value last given to a flag, "" for one that takes none, or NULL if it was not given. */
 const char *flag_value(const invocation *call, const char *name);
 
+/* Fails, before any work is spent, if a flag among `names` (ended by NULL) names a file that cannot
+ * be written, the matrix's own file, or the file of another. */
+void check_outputs(const invocation *call, const char *const *names);
+
 void print_command_help(const invocation *call);
 
 #endif

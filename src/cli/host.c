@@ -1,5 +1,4 @@
 #include "host.h"
-#include "command.h"
 #include <math.h>
 #include <string.h>
 
@@ -192,14 +191,4 @@ kryla_dense host_ilu0_product(const kryla_sparse *A, const kryla_dense *x)
     free(place);
     free(diagonal);
     return y;
-}
-
-kryla_status host_matrix_to_device(kryla_context *ctx, const kryla_sparse *host,
-                                   const char *options, kryla_matrix **A)
-{
-    char all[OPTIONS_SIZE] = "";
-    if (host->block)
-        append(all, sizeof all, "block=%d ", host->block);
-    append(all, sizeof all, "%s", options);
-    return kryla_matrix_from_csr(ctx, &host->csr, all, A);
 }

@@ -51,8 +51,4 @@ double host_distance(const kryla_dense *x, const kryla_dense *want);
 /* L U x for the ILU0 factors of A, which are also those of IC0 and of any blocks that tile A. */
 kryla_dense host_ilu0_product(const kryla_sparse *A, const kryla_dense *x);
 
-/* Copies the matrix to the device. Its own block size holds unless `options` give one. */
-kryla_status host_matrix_to_device(kryla_context *ctx, const kryla_sparse *host,
-                                   const char *options, kryla_matrix **A);
-
 #endif

@@ -1,4 +1,4 @@
-/* What the commands that take a matrix share: reading it, and checking where results go. */
+/* What the commands that take a matrix share: reading it and its vectors, and describing it. */
 #ifndef CLI_PROBLEM_H
 #define CLI_PROBLEM_H
 
@@ -35,16 +35,7 @@ kryla_type problem_vector_type(const problem *p);
 
 void problem_close(problem *p);
 
-/* Fails, before any work is spent, if a flag among `names` (ended by NULL) names a file that cannot
- * be written, the matrix's own file, or the file of another. */
-void check_outputs(const invocation *call, const char *const *names);
-
 void write_vectors(const char *path, const kryla_dense *array);
-
-const char *type_name(kryla_type type);
-
-/* Such as "real symmetric". */
-phrase kind_phrase(const kryla_matrix_info *info);
 
 /* Prints the line that names the matrix and gives its size. */
 void print_matrix_line(const problem *p);

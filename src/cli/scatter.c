@@ -1,6 +1,5 @@
 /* kryla scatter: from flags to a sweep, and running it. */
 #include "scatter.h"
-#include "problem.h"
 #include "values.h"
 #include <math.h>
 #include <string.h>

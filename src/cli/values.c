@@ -106,19 +106,8 @@ int *flag_integers(const invocation *call, const char *name, int *count)
     return integers;
 }
 
-static void refuse_other_value(const invocation *call, const char *name, const char *only)
-{
-    const char *value = flag_value(call, name);
-    if (value && strcmp(value, only) != 0)
-        fail(EXIT_USAGE, "%s has a method of its own, in double precision; leave out --%s",
-             call->command->name, name);
-}
-
 void flag_basis(const invocation *call, kryla_grid *grid, int *nL)
 {
-    refuse_other_value(call, "precision", "double");
-    refuse_other_value(call, "solver", "auto");
-    refuse_other_value(call, "precond", "auto");
     grid->text = flag_value(call, "grid");
     flag_integer(call, "order", &grid->order);
     flag_number(call, "theta", &grid->theta);

@@ -38,7 +38,6 @@ void vector_norm(const kryla_team *team, const vector *x, const vector *result);
 void vector_reduce_to_host(kryla_reduction kind, const vector *x, const vector *y,
                            kryla_complex *results);
 
-void vector_map(kryla_function f, const vector *x, const vector *y);
 void vector_merge(kryla_merge op, const vector *x, const vector *y);
 
 /* y[i block + k] = op(y[i block + k], x[index[i] block + k]), for uint indices. */
@@ -61,14 +60,5 @@ static inline vector vector_repeated(const vector *v, size_t columns)
     wide.columns = columns;
     return wide;
 }
-
-/* Fails unless v has `rows` rows and the context, type, columns and layout of `model`. */
-bool check_like(const vector *v, const char *name, const vector *model, size_t rows);
-
-/* The same, but v may also have a single column. */
-bool check_like_or_column(const vector *v, const char *name, const vector *model, size_t rows);
-
-/* Fails if x overlaps the output y without being y. */
-bool check_same_or_apart(const vector *x, const char *name, const vector *y);
 
 #endif

@@ -50,6 +50,15 @@ bool check_shape(context *ctx, const kryla_shape *shape);
 
 bool check_apart(const vector *a, const char *a_name, const vector *b, const char *b_name);
 
+/* Fails unless v has `rows` rows and the context, type, columns and layout of `model`. */
+bool check_like(const vector *v, const char *name, const vector *model, size_t rows);
+
+/* The same, but v may also have a single column. */
+bool check_like_or_column(const vector *v, const char *name, const vector *model, size_t rows);
+
+/* Fails if x overlaps the output y without being y. */
+bool check_same_or_apart(const vector *x, const char *name, const vector *y);
+
 /* Packed host values of any type, in the vector's layout. */
 void vector_write(const vector *v, kryla_type type, const void *values);
 void vector_read(const vector *v, kryla_type type, void *values);
@@ -57,8 +66,5 @@ void vector_read(const vector *v, kryla_type type, void *values);
 /* Converts between types; a real y takes the real part. */
 void vector_copy(const vector *x, const vector *y);
 void vector_zero(const vector *y);
-
-/* A public handle that keeps the buffer and the context alive; NULL after a failure. */
-kryla_vector *vector_publish(const vector *v);
 
 #endif

@@ -68,7 +68,6 @@ class Levels(ProgramTest):
             ("--root -1", "root"),
             ("--count 2000000", "numbered"),
             ("--nL 100", "limited"),
-            ("--precision single", "double precision"),
         ]:
             with self.subTest(arguments):
                 self.refuses(["levels", *arguments.split()], 2, words)

@@ -1506,6 +1506,15 @@ module kryla_c
       type(c_ptr), value :: error
       integer(c_int) :: c_kryla_file_write
     end function
+    function c_kryla_matrix_from_sparse(ctx, sparse, options, A) bind(C, &
+        name='kryla_matrix_from_sparse')
+      import
+      type(c_ptr), value :: ctx
+      type(c_ptr), value :: sparse
+      type(c_ptr), value :: options
+      type(c_ptr), value :: A
+      integer(c_int) :: c_kryla_matrix_from_sparse
+    end function
     function c_kryla_matrix_load(ctx, name, options, A) bind(C, name='kryla_matrix_load')
       import
       type(c_ptr), value :: ctx

@@ -159,6 +159,7 @@ module kryla_calls
   public :: kryla_dense_free
   public :: kryla_dense_write
   public :: kryla_file_write
+  public :: kryla_matrix_from_sparse
   public :: kryla_matrix_load
   public :: kryla_kernel_destroy
   public :: kryla_kernel_describe
@@ -1341,6 +1342,21 @@ contains
     call to_c(path, path_c)
     code = c_kryla_file_write(c_loc(path_c), data, bytes, c_loc(error))
     call conclude(code, error, status, message)
+  end subroutine
+
+  recursive subroutine kryla_matrix_from_sparse(ctx, sparse, A, options, status, message)
+    type(kryla_context), intent(in) :: ctx
+    type(kryla_sparse), intent(in), target :: sparse
+    character(*), intent(in), optional :: options
+    character(kind=c_char), allocatable, target :: options_c(:)
+    type(kryla_operator), intent(out), target :: A
+    integer, intent(out), optional :: status
+    character(*), intent(inout), optional :: message
+    integer(c_int) :: code
+    call to_c(options, options_c)
+    code = c_kryla_matrix_from_sparse(ctx%ptr, c_loc(sparse), c_loc(options_c), c_loc(A%ptr))
+    call inherit(ctx, A)
+    call conclude(code, ctx, status, message)
   end subroutine
 
   recursive subroutine kryla_matrix_load(ctx, name, A, options, status, message)

@@ -672,6 +672,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "kryla_dense_free": [None, POINTER(kryla_dense)],
     "kryla_dense_write": [c_int, POINTER(kryla_dense), c_char_p, POINTER(kryla_error)],
     "kryla_file_write": [c_int, c_char_p, c_void_p, c_int64, POINTER(kryla_error)],
+    "kryla_matrix_from_sparse": [c_int, c_void_p, POINTER(kryla_sparse), c_char_p, c_void_p],
     "kryla_matrix_load": [c_int, c_void_p, c_char_p, c_char_p, c_void_p],
     "kryla_kernel_create": [c_int, c_void_p, POINTER(kryla_kernel_source), c_void_p],
     "kryla_kernel_destroy": [None, c_void_p],

@@ -220,10 +220,10 @@ static void a_long_list_of_attempts_keeps_its_end(void **state)
     kryla_solver *solver;
     kryla_report report;
     assert_ok(kryla_solver_create(A, "precond=none", &solver));
-    const kryla_shape shape = {.rows = 2, .columns = COLUMNS, .type = KRYLA_F64};
+    const kryla_shape shape = {.rows = 2, .cols = COLUMNS, .type = KRYLA_F64};
     double x[2 * COLUMNS];
     void *b = as_type(KRYLA_F64, random_values(KRYLA_F64, COUNT(x)), COUNT(x));
-    assert_int_equal(kryla_solve_arrays(solver, &shape, b, x, &report), KRYLA_NOT_CONVERGED);
+    assert_int_equal(kryla_solve_host_block(solver, &shape, b, x, &report), KRYLA_NOT_CONVERGED);
     assert_ptr_equal(strstr(report.attempts, "(earlier attempts are left out"), report.attempts);
     char *end = report.attempts + strlen(report.attempts) - 1;
     assert_int_equal(*end, '\n');

@@ -71,6 +71,7 @@ INLINE void row(step_t *s, index_t i)
     if (begin == end || (!s->by_target && i != begin))
         return;
     scalar y = OLD(target);
+#pragma clang loop vectorize(disable) /* Intel's CPU compiler would regroup the sum */
     for (uint k = MERGE ? begin : end - 1; k < end; k++)
         y = merge(y, AT(x, s->member[k]));
     AT(y, target) = y;

@@ -1,16 +1,24 @@
-# kryla_peer times cuSPARSE and cuBLAS on the rows of `kryla bench`. It shares that command's host
-# checks, so that both are held to one answer.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-  set(CMAKE_CUDA_ARCHITECTURES 80 90)
+# The programs that `./dev bench` runs beside kryla, each built if what it needs is there.
+if(KRYLA_PEERS)
+  add_subdirectory(peer)
 endif()
-enable_language(CUDA)
-find_package(CUDAToolkit 13 REQUIRED)
+if(NOT KRYLA_TESTS)
+  return()
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-set(cli ${PROJECT_SOURCE_DIR}/src/cli)
-file(GLOB peer_sources CONFIGURE_DEPENDS peer/*.c peer/*.cu)
-add_executable(kryla_peer ${peer_sources} ${cli}/host.c ${cli}/report.c)
-target_include_directories(kryla_peer PRIVATE ${cli})
-target_compile_definitions(kryla_peer PRIVATE DISABLE_CUSPARSE_DEPRECATED)
-target_link_libraries(kryla_peer PRIVATE kryla PkgConfig::JANSSON CUDA::cusparse CUDA::cublas m)
-set_target_properties(kryla_peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                            BUILD_RPATH_USE_ORIGIN ON)
+add_executable(kryla_calls_c languages/calls.c)
+target_link_libraries(kryla_calls_c PRIVATE kryla m)
+if(TARGET kryla_fortran)
+  add_executable(kryla_calls_fortran languages/calls.f90)
+  target_link_libraries(kryla_calls_fortran PRIVATE kryla_fortran)
+endif()
+
+find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre)
+find_library(HYPRE_LIBRARY HYPRE)
+find_package(MPI QUIET COMPONENTS C)
+if(HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY AND MPI_C_FOUND)
+  add_executable(kryla_boomeramg boomeramg.c)
+  target_include_directories(kryla_boomeramg SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+  target_link_libraries(kryla_boomeramg PRIVATE kryla ${HYPRE_LIBRARY} MPI::MPI_C m)
+endif()

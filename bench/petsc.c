@@ -1,9 +1,8 @@
-/* Times Kryla beside PETSc on one core, and the plug-in beside the C API, by CPU time.
+/* Times Kryla beside PETSc, and the plug-in beside the C API, by CPU time. Prints a line of JSON
+ * for each of the matrices, which must be Hermitian and definite.
  *
- *     POCL_MAX_PTHREAD_COUNT=1 build/kryla_petsc_bench -dll_append build/libkryla_petsc.so \
- *         -matrices poisson7:100,my.mtx
- *
- * The matrices must be Hermitian and definite. */
+ *     kryla_petsc_bench -dll_append libkryla_petsc.so -matrices poisson7:100,my.mtx
+ */
 #include <kryla/kryla.h>
 #include <petscksp.h>
 #include <time.h>
@@ -12,7 +11,7 @@
 #define KRYLA(call) \
     PetscCheck(!(call), PETSC_COMM_SELF, PETSC_ERR_LIB, "%s", kryla_last_error(c->ctx))
 
-enum { REPEATS = 7, PRODUCTS = 20, ITERATIONS = 40 };
+enum { REPEATS = 5, PRODUCTS = 20, ITERATIONS = 40 };
 enum { OWN_PRODUCT, OUR_PRODUCT, OWN_CG, OUR_CG, PLUGIN_CG, RUNS };
 
 typedef struct contest {
@@ -20,17 +19,17 @@ typedef struct contest {
     kryla_matrix *A;
     kryla_vector *b, *y;
     kryla_solver *solver;
-    Mat mat;
+    Mat mat, fastest; /* AIJ, and the one of PETSc's formats that multiplies fastest */
     Vec host_b, results[RUNS];
     KSP own, plugin;
 } contest;
 
-static PetscErrorCode make_ksp(const contest *c, KSPType type, KSP *ksp)
+static PetscErrorCode make_ksp(Mat mat, KSPType type, KSP *ksp)
 {
     PC pc;
     PetscFunctionBeginUser;
     PetscCall(KSPCreate(PETSC_COMM_SELF, ksp));
-    PetscCall(KSPSetOperators(*ksp, c->mat, c->mat));
+    PetscCall(KSPSetOperators(*ksp, mat, mat));
     PetscCall(KSPSetType(*ksp, type));
     PetscCall(KSPGetPC(*ksp, &pc));
     PetscCall(PCSetType(pc, PCJACOBI));
@@ -39,7 +38,31 @@ static PetscErrorCode make_ksp(const contest *c, KSPType type, KSP *ksp)
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode prepare(contest *c, const kryla_csr *csr)
+static PetscErrorCode choose_format(contest *c, int block)
+{
+    const MatType types[] = {MATSEQAIJ, MATSEQSELL, MATSEQBAIJ};
+    clock_t best = 0;
+    PetscFunctionBeginUser;
+    PetscCall(MatSetBlockSize(c->mat, PetscMax(block, 1)));
+    for (int k = 0; k < (block > 1 ? 3 : 2); k++) {
+        Mat tried;
+        PetscCall(MatConvert(c->mat, types[k], MAT_INITIAL_MATRIX, &tried));
+        clock_t start = clock();
+        for (int product = 0; product < PRODUCTS; product++)
+            PetscCall(MatMult(tried, c->host_b, c->results[OWN_PRODUCT]));
+        clock_t spent = clock() - start;
+        if (k == 0 || spent < best) {
+            Mat slower = c->fastest;
+            c->fastest = tried;
+            tried = slower;
+            best = spent;
+        }
+        PetscCall(MatDestroy(&tried));
+    }
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode prepare(contest *c, const kryla_csr *csr, int block)
 {
     PetscInt rows = (PetscInt)csr->rows;
     const PetscScalar *b;
@@ -53,8 +76,9 @@ static PetscErrorCode prepare(contest *c, const kryla_csr *csr)
     PetscCall(VecSetRandom(c->host_b, NULL));
     for (int k = 0; k < RUNS; k++)
         PetscCall(VecDuplicate(c->host_b, &c->results[k]));
-    PetscCall(make_ksp(c, KSPCG, &c->own));
-    PetscCall(make_ksp(c, "kryla", &c->plugin));
+    PetscCall(choose_format(c, block));
+    PetscCall(make_ksp(c->fastest, KSPCG, &c->own));
+    PetscCall(make_ksp(c->mat, "kryla", &c->plugin));
     KRYLA(kryla_matrix_from_csr(c->ctx, csr, NULL, &c->A));
     PetscCall(VecGetArrayRead(c->host_b, &b));
     KRYLA(kryla_vector_create(c->ctx, TYPE, rows, b, &c->b));
@@ -73,7 +97,7 @@ static PetscErrorCode run(contest *c, int which)
     PetscFunctionBeginUser;
     if (which == OWN_PRODUCT) {
         for (int k = 0; k < PRODUCTS; k++)
-            PetscCall(MatMult(c->mat, c->host_b, result));
+            PetscCall(MatMult(c->fastest, c->host_b, result));
     } else if (which == OUR_PRODUCT) {
         for (int k = 0; k < PRODUCTS; k++)
             KRYLA(kryla_apply(c->A, c->b, c->y));
@@ -122,6 +146,7 @@ static PetscErrorCode release(contest *c)
     for (int k = 0; k < RUNS; k++)
         PetscCall(VecDestroy(&c->results[k]));
     PetscCall(VecDestroy(&c->host_b));
+    PetscCall(MatDestroy(&c->fastest));
     PetscCall(MatDestroy(&c->mat));
     PetscFunctionReturn(0);
 }
@@ -131,28 +156,29 @@ static PetscErrorCode compare(contest *c, const char *name)
     kryla_sparse sparse;
     kryla_error error;
     kryla_matrix_info info;
-    double best[RUNS]; /* milliseconds for each product or iteration */
+    MatType type;
+    double best[RUNS]; /* seconds for each product or iteration */
     PetscFunctionBeginUser;
     PetscCheck(!kryla_sparse_read(name, &sparse, &error), PETSC_COMM_SELF, PETSC_ERR_FILE_READ,
                "%s", error.message);
-    PetscCall(prepare(c, &sparse.csr));
+    PetscCall(prepare(c, &sparse.csr, sparse.block));
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         for (int which = 0; which < RUNS; which++) {
             clock_t start = clock();
             PetscCall(run(c, which));
-            double each = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC /
+            double each = (double)(clock() - start) / CLOCKS_PER_SEC /
                           (which < OWN_CG ? PRODUCTS : ITERATIONS);
             best[which] = repeat ? fmin(best[which], each) : each;
         }
     }
     PetscCall(check(c));
     KRYLA(kryla_matrix_describe(c->A, &info));
-    printf("%s (%s): product %.3f ms, PETSc %.3f (%.2fx); CG iteration %.3f ms, PETSc %.3f "
-           "(%.2fx); plug-in %.3f (%+.1f%%)\n",
-           name, info.format, best[OUR_PRODUCT], best[OWN_PRODUCT],
-           best[OWN_PRODUCT] / best[OUR_PRODUCT], best[OUR_CG], best[OWN_CG],
-           best[OWN_CG] / best[OUR_CG], best[PLUGIN_CG],
-           100 * (best[PLUGIN_CG] / best[OUR_CG] - 1));
+    PetscCall(MatGetType(c->fastest, &type));
+    printf("{\"format\": \"%s\", \"peer_format\": \"%s\", \"version\": \"%d.%d.%d\", "
+           "\"spmv\": [%g, %g], \"cg\": [%g, %g], \"plug-in\": [%g, %g]}\n",
+           info.format, type, PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR,
+           best[OUR_PRODUCT], best[OWN_PRODUCT], best[OUR_CG], best[OWN_CG], best[PLUGIN_CG],
+           best[OUR_CG]);
     PetscCall(release(c));
     kryla_sparse_free(&sparse);
     PetscFunctionReturn(0);

@@ -1,4 +1,4 @@
-/* Times products and solves through C; see table.py. Usage: calls_c PROBLEM REPEATS */
+/* Times products and solves through C. Usage: kryla_calls_c PROBLEM REPEATS */
 #include <kryla/kryla.h>
 #include <math.h>
 #include <stdio.h>
@@ -81,7 +81,7 @@ int main(int argc, char **argv)
     time_row("product-on-device", on_device, 5 * repeats);
     time_row("product-of-arrays", on_arrays, 5 * repeats);
 
-    const char *methods[] = {"cg", "cocg", "minres", "bicgstab", "gmres"};
+    const char *methods[] = {"cg", "gmres"};
     for (size_t m = 0; m < sizeof methods / sizeof *methods; m++) {
         char options[128];
         snprintf(options, sizeof options, "solver=%s precond=jacobi tol=0 maxit=60", methods[m]);

@@ -1,11 +1,10 @@
-! Times products and solves through Fortran; see table.py. Usage: calls_fortran PROBLEM REPEATS
+! Times products and solves through Fortran. Usage: kryla_calls_fortran PROBLEM REPEATS
 program calls
   use, intrinsic :: iso_fortran_env, only: dp => real64, int64
   use kryla
   implicit none
 
-  character(8), parameter :: methods(5) = &
-      [character(8) :: 'cg', 'cocg', 'minres', 'bicgstab', 'gmres']
+  character(8), parameter :: methods(2) = [character(8) :: 'cg', 'gmres']
   type(kryla_context) :: ctx
   type(kryla_operator) :: A
   type(kryla_operator_info) :: info

@@ -57,7 +57,8 @@ static void launch(void *state)
     MUST(cudaGraphLaunch(s->graph, s->peer->stream));
 }
 
-static void time_and_check(cg *s, const peer_matrix *A, const kryla_dense *ones)
+static void time_and_check(cg *s, const char *variant, const peer_matrix *A,
+                           const kryla_dense *ones)
 {
     capture(s);
     double seconds = peer_time(s->peer, restart, launch, s, 1) / TIMED, rr = 0;
@@ -65,12 +66,21 @@ static void time_and_check(cg *s, const peer_matrix *A, const kryla_dense *ones)
     peer_download(s->peer, s->x, &x);
     peer_download(s->peer, &s->rr[UNTIMED + TIMED], &(kryla_dense){1, 1, &rr, KRYLA_F64});
     double residual = host_mismatch(&s->peer->host, &x, ones, KRYLA_COLUMN_MAJOR);
-    peer_offer(s->peer, "cuSPARSE SELL, CUDA graph", seconds,
-               A->bytes + (double)VECTOR_PASSES * s->n * sizeof(double),
+    peer_offer(s->peer, variant, seconds, A->bytes + (double)VECTOR_PASSES * s->n * sizeof(double),
                fabs(residual - sqrt(rr / s->n)) / fmax(residual, 1), 1e-8);
-    json_object_set_new(s->peer->row, "residual", json_figure(residual));
     MUST(cudaGraphExecDestroy(s->graph));
     free(x.values);
+}
+
+static void try_format(cg *s, const char *variant, peer_matrix A, cusparseSpMVAlg_t algorithm,
+                       const kryla_dense *ones)
+{
+    if (!A.handle)
+        return;
+    if (product_prepare(s->peer, &A, algorithm, s->p, s->q, &s->product))
+        time_and_check(s, variant, &A, ones);
+    product_release(&s->product);
+    MUST(cusparseDestroySpMat(A.handle));
 }
 
 void peer_cg(peer *p)
@@ -89,12 +99,9 @@ void peer_cg(peer *p)
     s.rr = peer_array(p, NULL, UNTIMED + TIMED + 1, sizeof(double));
     s.pq = peer_array(p, NULL, 1, sizeof(double));
     s.alpha = peer_array(p, NULL, 2, sizeof(double));
-    peer_matrix A = peer_sell(p);
     MUST(cublasSetPointerMode(p->blas, CUBLAS_POINTER_MODE_DEVICE));
-    if (product_prepare(p, &A, CUSPARSE_SPMV_SELL_ALG1, s.p, s.q, &s.product))
-        time_and_check(&s, &A, &ones);
+    try_format(&s, "cuSPARSE SELL", peer_sell(p), CUSPARSE_SPMV_SELL_ALG1, &ones);
+    try_format(&s, "cuSPARSE CSR", peer_csr(p), CUSPARSE_SPMV_CSR_ALG1, &ones);
     MUST(cublasSetPointerMode(p->blas, CUBLAS_POINTER_MODE_HOST));
-    product_release(&s.product);
-    MUST(cusparseDestroySpMat(A.handle));
     free(ones.values);
 }

@@ -57,9 +57,11 @@ void peer_fused(peer *p)
     j.y = peer_upload(p, &x);
     j.z = peer_upload(p, &x);
     peer_matrix A = peer_sell(p);
-    if (product_prepare(p, &A, CUSPARSE_SPMV_SELL_ALG1, j.x, j.y, &j.product)) {
+    cusparseSpMVAlg_t algorithm = A.handle ? CUSPARSE_SPMV_SELL_ALG1 : CUSPARSE_SPMV_CSR_ALG1;
+    A = A.handle ? A : peer_csr(p);
+    if (product_prepare(p, &A, algorithm, j.x, j.y, &j.product)) {
         double error = find_error(p, &j, &x);
-        peer_offer(p, "cuSPARSE SELL, cuBLAS", peer_time(p, NULL, fuse_once, &j, BATCH),
+        peer_offer(p, "cuSPARSE, cuBLAS", peer_time(p, NULL, fuse_once, &j, BATCH),
                    A.bytes + (double)VECTOR_PASSES * j.n * sizeof(double), error, 1e-11);
     }
     product_release(&j.product);

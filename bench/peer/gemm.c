@@ -31,9 +31,8 @@ void peer_zgemm(peer *p)
     j.C = peer_upload(p, &C);
     double seconds = peer_time(p, NULL, multiply_once, &j, CALLS);
     peer_download(p, j.C, &C);
-    peer_offer(p, "cuBLAS zgemmStridedBatched", seconds,
-               3.0 * (double)(A.rows * A.cols) * sizeof *j.A, host_batch_mismatch(&A, &A, &C),
-               1e-12);
+    peer_offer(p, "cuBLAS", seconds, 3.0 * (double)(A.rows * A.cols) * sizeof *j.A,
+               host_batch_mismatch(&A, &A, &C), 1e-12);
     free(A.values);
     free(C.values);
 }

@@ -1,12 +1,8 @@
-/* kryla_peer ROW ...: prints the JSON of `kryla bench` for the rows that have a peer here. */
+/* kryla_peer [--single] ROW ...: prints a line of JSON as each row of `kryla bench` ends. A row
+ * without a peer, or without a right result, has no key "peer". */
 #include "peer.h"
 #include <math.h>
 #include <string.h>
-
-static bool is_real_row(const char *subject)
-{
-    return !strchr(subject, ':');
-}
 
 static const struct family {
     const char *prefix;
@@ -20,15 +16,17 @@ static const struct family {
     {"ic0-analyse/", .run = peer_ic0_analyse},
     {"ic0-factor/", .run = peer_ic0_factor},
     {"ic0-apply/", .run = peer_ic0_apply},
+    {"ilu0-analyse/", .run = peer_ilu0_analyse},
     {"ilu0-factor/", .run = peer_ilu0_factor},
     {"ilu0-apply/", .run = peer_ilu0_apply},
-    {"inner/", peer_inner, is_real_row},
-    {"update/", peer_update, is_real_row},
+    {"inner/", .run = peer_inner},
+    {"update/", .run = peer_update},
     {"zgemm/", .run = peer_zgemm},
     {"vector/", peer_vector, peer_has_vector_row},
 };
 
 enum { RUNS = 7, BLAS_WORKSPACE = 32 << 20 };
+static const double ENOUGH_SECONDS = 0.2;
 
 void peer_check(int status, const char *call, const char *file, int line)
 {
@@ -57,23 +55,43 @@ void *peer_array(peer *p, const void *values, size_t count, size_t size)
     return p->arrays[p->array_count++] = array;
 }
 
+static size_t count_reals(const kryla_dense *array)
+{
+    return array->rows * array->cols * (is_complex(array->type) ? 2 : 1);
+}
+
 void *peer_upload(peer *p, const kryla_dense *array)
 {
-    return peer_array(p, array->values, array->rows * array->cols, kryla_type_size(array->type));
+    size_t count = count_reals(array);
+    if (!p->is_single)
+        return peer_array(p, array->values, count, sizeof(double));
+    float *rounded = allocate(count, sizeof *rounded);
+    for (size_t k = 0; k < count; k++)
+        rounded[k] = (float)((const double *)array->values)[k];
+    void *device = peer_array(p, rounded, count, sizeof *rounded);
+    free(rounded);
+    return device;
 }
 
 void peer_download(peer *p, const void *device, kryla_dense *array)
 {
-    size_t bytes = array->rows * array->cols * kryla_type_size(array->type);
-    MUST(cudaMemcpyAsync(array->values, device, bytes, cudaMemcpyDeviceToHost, p->stream));
+    size_t count = count_reals(array);
+    float *rounded = p->is_single ? allocate(count, sizeof *rounded) : NULL;
+    MUST(cudaMemcpyAsync(rounded ? rounded : array->values, device,
+                         count * (rounded ? sizeof(float) : sizeof(double)), cudaMemcpyDeviceToHost,
+                         p->stream));
     MUST(cudaStreamSynchronize(p->stream));
+    for (size_t k = 0; rounded && k < count; k++)
+        ((double *)array->values)[k] = rounded[k];
+    free(rounded);
 }
 
 double peer_time(peer *p, void (*prepare)(void *), void (*operation)(void *), void *state,
                  int calls)
 {
-    double seconds[1 + RUNS]; /* the first run warms up */
-    for (int run = 0; run <= RUNS; run++) {
+    double seconds[1 + RUNS], spent = 0; /* the first run warms up */
+    int run = 0;
+    for (; run <= RUNS && spent < ENOUGH_SECONDS; run++) {
         if (prepare)
             prepare(state);
         MUST(cudaStreamSynchronize(p->stream));
@@ -82,8 +100,9 @@ double peer_time(peer *p, void (*prepare)(void *), void (*operation)(void *), vo
             operation(state);
         MUST(cudaStreamSynchronize(p->stream));
         seconds[run] = (now() - start) / calls;
+        spent += run ? seconds[run] * calls : 0;
     }
-    return host_median(seconds + 1, RUNS);
+    return host_median(seconds + 1, run - 1);
 }
 
 void peer_offer(peer *p, const char *variant, double seconds, double bytes, double error,
@@ -99,35 +118,40 @@ void peer_offer(peer *p, const char *variant, double seconds, double bytes, doub
                                                  "error", error));
 }
 
-static bool run_row(peer *p, const struct family *family, const char *name, json_t *results)
+static void drop_subject(peer *p)
 {
-    const char *subject = name + strlen(family->prefix);
-    if (strcmp(subject, p->subject) != 0) {
-        kryla_sparse_free(&p->host);
-        p->host = (kryla_sparse){0};
-    }
-    p->subject = subject;
-    p->row = json_pack("{so}", "name", json_text(name));
-    family->run(p);
     while (p->array_count)
         MUST(cudaFree(p->arrays[--p->array_count]));
-    bool has_result = json_object_get(p->row, "microseconds") != NULL;
-    if (has_result)
-        json_array_append(results, p->row);
-    else
-        complain("%s: no variant gave a right result", name);
+    kryla_sparse_free(&p->host);
+    free(p->ilu0_load.values);
+    *p = (peer){p->stream, p->sparse, p->blas, .is_single = p->is_single};
+}
+
+static void run_row(peer *p, const char *name)
+{
+    const char *slash = strchr(name, '/'), *subject = slash ? slash + 1 : "";
+    if (strcmp(subject, p->subject) != 0)
+        drop_subject(p);
+    p->subject = subject;
+    p->row = json_pack("{so so}", "name", json_text(name), "cuda",
+                       json_sprintf("%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
+    for (const struct family *f = families; f < families + COUNT(families); f++)
+        if (!strncmp(name, f->prefix, strlen(f->prefix)) && (!f->has_row || f->has_row(subject)) &&
+            (!p->is_single || f->run == peer_spmv))
+            f->run(p);
+    json_dumpf(p->row, stdout, 0);
+    puts("");
+    fflush(stdout);
     json_decref(p->row);
-    return has_result;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 2 || argv[1][0] == '-')
-        fail(EXIT_USAGE, "usage: kryla_peer $(kryla bench --list [FILTER ...])");
-    peer p = {.subject = ""};
-    struct cudaDeviceProp device;
+    peer p = {.subject = "", .is_single = argc > 1 && strcmp(argv[1], "--single") == 0};
+    int first = p.is_single ? 2 : 1;
+    if (argc <= first || argv[first][0] == '-')
+        fail(EXIT_USAGE, "usage: kryla_peer [--single] $(kryla bench --list [FILTER ...])");
     void *workspace = NULL; /* cuBLAS must not allocate while a graph is captured */
-    MUST(cudaGetDeviceProperties(&device, 0));
     MUST(cudaStreamCreateWithFlags(&p.stream, cudaStreamNonBlocking));
     MUST(cusparseCreate(&p.sparse));
     MUST(cusparseSetStream(p.sparse, p.stream));
@@ -136,15 +160,8 @@ int main(int argc, char **argv)
     MUST(cudaMalloc(&workspace, BLAS_WORKSPACE));
     MUST(cublasSetWorkspace(p.blas, workspace, BLAS_WORKSPACE));
 
-    json_t *results = json_array();
-    int exit_status = EXIT_SUCCESS;
-    for (int i = 1; i < argc; i++)
-        for (const struct family *f = families; f < families + COUNT(families); f++)
-            if (!strncmp(argv[i], f->prefix, strlen(f->prefix)) &&
-                (!f->has_row || f->has_row(argv[i] + strlen(f->prefix))) &&
-                !run_row(&p, f, argv[i], results))
-                exit_status = EXIT_RESOURCE;
-    print_json(json_pack("{so so}", "device", json_text(device.name), "results", results));
-    kryla_sparse_free(&p.host);
-    return flush_results(exit_status);
+    for (int i = first; i < argc; i++)
+        run_row(&p, argv[i]);
+    drop_subject(&p);
+    return flush_results(EXIT_SUCCESS);
 }

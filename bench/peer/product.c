@@ -7,6 +7,12 @@ enum { BATCH = 20, COLUMNS = 8 };
 
 /* These serve as real and as complex scalars. */
 static const cuDoubleComplex one = {1, 0}, zero = {0, 0};
+static const cuComplex single_one = {1, 0};
+
+static const void *one_for(const peer *p)
+{
+    return p->is_single ? (const void *)&single_one : &one;
+}
 
 /* A variant that cuSPARSE refuses is left out, and the others still count. */
 static bool is_offered(cusparseStatus_t status)
@@ -18,8 +24,8 @@ static bool is_offered(cusparseStatus_t status)
 
 static cusparseStatus_t multiply(const peer_product *s)
 {
-    return cusparseSpMV(s->p->sparse, PLAIN, &one, s->A->handle, s->x, &zero, s->y, s->A->type,
-                        s->algorithm, s->workspace);
+    return cusparseSpMV(s->p->sparse, PLAIN, one_for(s->p), s->A->handle, s->x, &zero, s->y,
+                        s->A->type, s->algorithm, s->workspace);
 }
 
 bool product_prepare(peer *p, const peer_matrix *A, cusparseSpMVAlg_t algorithm, void *x, void *y,
@@ -29,13 +35,13 @@ bool product_prepare(peer *p, const peer_matrix *A, cusparseSpMVAlg_t algorithm,
     MUST(cusparseCreateDnVec(&s->x, p->host.csr.cols, x, A->type));
     MUST(cusparseCreateDnVec(&s->y, p->host.csr.rows, y, A->type));
     size_t bytes = 0;
-    if (!is_offered(cusparseSpMV_bufferSize(p->sparse, PLAIN, &one, A->handle, s->x, &zero, s->y,
-                                            A->type, algorithm, &bytes)))
+    if (!is_offered(cusparseSpMV_bufferSize(p->sparse, PLAIN, one_for(p), A->handle, s->x, &zero,
+                                            s->y, A->type, algorithm, &bytes)))
         return false;
     s->workspace = peer_array(p, NULL, bytes, 1);
     if (algorithm == CUSPARSE_SPMV_CSR_ALG1 || algorithm == CUSPARSE_SPMV_CSR_ALG2)
-        is_offered(cusparseSpMV_preprocess(p->sparse, PLAIN, &one, A->handle, s->x, &zero, s->y,
-                                           A->type, algorithm, s->workspace));
+        is_offered(cusparseSpMV_preprocess(p->sparse, PLAIN, one_for(p), A->handle, s->x, &zero,
+                                           s->y, A->type, algorithm, s->workspace));
     return is_offered(multiply(s));
 }
 
@@ -72,18 +78,21 @@ static operands operands_create(peer *p, int columns)
 static void time_and_check(operands *v, const char *variant, const peer_matrix *A,
                            void (*operation)(void *), void *state)
 {
-    size_t row_size = v->x.cols * kryla_type_size(v->x.type);
+    size_t row_size = v->x.cols * kryla_type_size(v->x.type) / (v->p->is_single ? 2 : 1);
     /* No variant may pass on the result of the one before. */
     MUST(cudaMemsetAsync(v->device_y, 0, v->y.rows * row_size, v->p->stream));
     double seconds = peer_time(v->p, NULL, operation, state, BATCH);
     peer_download(v->p, v->device_y, &v->y);
     peer_offer(v->p, variant, seconds, A->bytes + (double)((v->x.rows + v->y.rows) * row_size),
-               host_mismatch(&v->p->host, &v->x, &v->y, KRYLA_ROW_MAJOR), 1e-12);
+               host_mismatch(&v->p->host, &v->x, &v->y, KRYLA_ROW_MAJOR),
+               v->p->is_single ? 1e-4 : 1e-12);
 }
 
 /* cuSPARSE keeps its analysis in the descriptor, so each algorithm gets a matrix of its own. */
 static void try_spmv(operands *v, const char *variant, peer_matrix A, cusparseSpMVAlg_t algorithm)
 {
+    if (!A.handle)
+        return;
     peer_product product;
     if (product_prepare(v->p, &A, algorithm, v->device_x, v->device_y, &product))
         time_and_check(v, variant, &A, product_run, &product);
@@ -110,8 +119,8 @@ static void try_blocks(operands *v)
 {
     block_product s = {.v = v, .A = peer_bsr(v->p)};
     MUST(cusparseCreateMatDescr(&s.general));
-    if (!is_complex(v->x.type))
-        time_and_check(v, "cuSPARSE BSR, bsrmv", &s.A, run_bsrmv, &s);
+    if (!is_complex(v->x.type) && !v->p->is_single)
+        time_and_check(v, "cuSPARSE BSR", &s.A, run_bsrmv, &s);
     MUST(cusparseDestroyMatDescr(s.general));
     try_spmv(v, "cuSPARSE BSR", s.A, CUSPARSE_SPMV_ALG_DEFAULT);
 }
@@ -120,6 +129,7 @@ void peer_spmv(peer *p)
 {
     operands v = operands_create(p, 1);
     try_spmv(&v, "cuSPARSE CSR", peer_csr(p), CUSPARSE_SPMV_CSR_ALG1);
+    try_spmv(&v, "cuSPARSE CSR", peer_csr(p), CUSPARSE_SPMV_CSR_ALG2);
     try_spmv(&v, "cuSPARSE SELL", peer_sell(p), CUSPARSE_SPMV_SELL_ALG1);
     if (p->host.block > 1)
         try_blocks(&v);
@@ -142,7 +152,7 @@ static void run_spmm(void *state)
                       s->algorithm, s->workspace));
 }
 
-static void try_spmm(operands *v, const char *variant, cusparseSpMMAlg_t algorithm)
+static void try_spmm(operands *v, cusparseSpMMAlg_t algorithm)
 {
     dense_product s = {.sparse = v->p->sparse, .A = peer_csr(v->p), .algorithm = algorithm};
     MUST(cusparseCreateDnMat(&s.x, v->x.rows, COLUMNS, COLUMNS, v->device_x, s.A.type,
@@ -155,7 +165,7 @@ static void try_spmm(operands *v, const char *variant, cusparseSpMMAlg_t algorit
         s.workspace = peer_array(v->p, NULL, bytes, 1);
         is_offered(cusparseSpMM_preprocess(s.sparse, PLAIN, PLAIN, &one, s.A.handle, s.x, &zero,
                                            s.y, s.A.type, algorithm, s.workspace));
-        time_and_check(v, variant, &s.A, run_spmm, &s);
+        time_and_check(v, "cuSPARSE SpMM", &s.A, run_spmm, &s);
     }
     MUST(cusparseDestroyDnMat(s.x));
     MUST(cusparseDestroyDnMat(s.y));
@@ -165,9 +175,9 @@ static void try_spmm(operands *v, const char *variant, cusparseSpMMAlg_t algorit
 void peer_spmm8(peer *p)
 {
     operands v = operands_create(p, COLUMNS);
-    try_spmm(&v, "cuSPARSE SpMM, algorithm 1", CUSPARSE_SPMM_CSR_ALG1);
-    try_spmm(&v, "cuSPARSE SpMM, algorithm 2", CUSPARSE_SPMM_CSR_ALG2);
-    try_spmm(&v, "cuSPARSE SpMM, algorithm 3", CUSPARSE_SPMM_CSR_ALG3);
+    try_spmm(&v, CUSPARSE_SPMM_CSR_ALG1);
+    try_spmm(&v, CUSPARSE_SPMM_CSR_ALG2);
+    try_spmm(&v, CUSPARSE_SPMM_CSR_ALG3);
     free(v.x.values);
     free(v.y.values);
 }

@@ -108,19 +108,21 @@ typedef struct tall_job {
     cublasHandle_t blas;
     bool is_inner;
     int m, n;
-    double *X, *Y, *G;
+    kryla_type type;
+    void *X, *Y, *G;
 } tall_job;
 
 static void tall_once(void *state)
 {
     const tall_job *j = state;
-    const double one = 1, zero = 0;
-    if (j->is_inner)
-        MUST(cublasDgemm(j->blas, CUBLAS_OP_T, CUBLAS_OP_N, j->m, j->n, TALL, &one, j->X, TALL,
-                         j->Y, TALL, &zero, j->G, j->m));
-    else
-        MUST(cublasDgemm(j->blas, CUBLAS_OP_N, CUBLAS_OP_N, TALL, j->n, j->m, &one, j->X, TALL,
-                         j->G, j->m, &zero, j->Y, TALL));
+    const cuDoubleComplex one = {1, 0}, zero = {0, 0};
+    cublasOperation_t op = j->is_inner ? CUBLAS_OP_C : CUBLAS_OP_N;
+    int height = j->is_inner ? j->m : TALL, depth = j->is_inner ? TALL : j->m;
+    void *from = j->is_inner ? j->Y : j->G, *to = j->is_inner ? j->G : j->Y;
+    MUST(is_complex(j->type) ? cublasZgemm(j->blas, op, CUBLAS_OP_N, height, j->n, depth, &one,
+                                           j->X, TALL, from, depth, &zero, to, height)
+                             : cublasDgemm(j->blas, op, CUBLAS_OP_N, height, j->n, depth, &one.x,
+                                           j->X, TALL, from, depth, &zero.x, to, height));
 }
 
 /* Checks the first entry of the result. */
@@ -128,18 +130,23 @@ static void run_tall(peer *p, bool is_inner)
 {
     char *end = NULL;
     tall_job j = {p->blas, is_inner, .m = (int)strtol(p->subject, &end, 10)};
-    j.n = (int)strtol(end + 1, NULL, 10);
-    kryla_dense host = host_random(KRYLA_F64, TALL, MAX(j.m, j.n));
-    const double *values = host.values;
-    j.X = peer_array(p, values, (size_t)TALL * j.m, sizeof(double));
-    j.Y = peer_array(p, values, (size_t)TALL * j.n, sizeof(double));
-    j.G = peer_array(p, values, (size_t)j.m * j.n, sizeof(double));
-    double seconds = peer_time(p, NULL, tall_once, &j, BATCH), got = 0, want = 0;
-    peer_download(p, is_inner ? j.G : j.Y, &(kryla_dense){1, 1, &got, KRYLA_F64});
-    for (size_t k = 0; k < (size_t)(is_inner ? TALL : j.m); k++)
-        want += values[is_inner ? k : k * TALL] * values[k];
-    peer_offer(p, "cuBLAS gemm", seconds, (double)(j.m + j.n) * TALL * sizeof(double),
-               fabs(got / want - 1), 1e-10);
+    j.n = (int)strtol(end + 1, &end, 10);
+    j.type = strcmp(end, ":c128") == 0 ? KRYLA_C128 : KRYLA_F64;
+    if (*end && !is_complex(j.type))
+        return;
+    size_t size = kryla_type_size(j.type);
+    kryla_dense host = host_random(j.type, TALL, MAX(j.m, j.n));
+    j.X = peer_array(p, host.values, (size_t)TALL * j.m, size);
+    j.Y = peer_array(p, host.values, (size_t)TALL * j.n, size);
+    j.G = peer_array(p, host.values, (size_t)j.m * j.n, size);
+    double seconds = peer_time(p, NULL, tall_once, &j, BATCH);
+    double complex got = 0, want = 0;
+    peer_download(p, is_inner ? j.G : j.Y, &(kryla_dense){1, 1, &got, j.type});
+    for (int64_t k = 0; k < (is_inner ? TALL : j.m); k++)
+        want += (is_inner ? conj(host_entry(&host, k)) : host_entry(&host, k * TALL)) *
+                host_entry(&host, k);
+    peer_offer(p, "cuBLAS", seconds, (double)(j.m + j.n) * TALL * (double)size,
+               cabs(got / want - 1), 1e-10);
     free(host.values);
 }
 

@@ -6,14 +6,12 @@
 #include <unistd.h>
 
 static const bench_family *const families[] = {
-    &copy_family,       &spmv_family,          &spmm8_family,
-    &cg_family,         &vector_family,        &fused_family,
-    &fused8_family,     &residual_family,      &inner_family,
-    &update_family,     &zgemm_family,         &ic0_analyse_family,
-    &ic0_factor_family, &ic0_apply_family,     &ilu0_factor_family,
-    &ilu0_apply_family, &scatter_solve_family, &scatter_process_family,
-    &amg_total_family,  &amg_solve_family,     &cpr_total_family,
-    &cpr_step_family,
+    &copy_family,       &spmv_family,          &spmm8_family,           &cg_family,
+    &vector_family,     &fused_family,         &fused8_family,          &residual_family,
+    &inner_family,      &update_family,        &zgemm_family,           &ic0_analyse_family,
+    &ic0_factor_family, &ic0_apply_family,     &ilu0_analyse_family,    &ilu0_factor_family,
+    &ilu0_apply_family, &scatter_solve_family, &scatter_process_family, &amg_total_family,
+    &amg_solve_family,  &cpr_total_family,     &cpr_step_family,
 };
 
 enum { MAX_ROWS = 1024 };

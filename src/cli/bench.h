@@ -17,6 +17,7 @@ typedef struct bench {
     kryla_sparse host;      /* after bench_read_matrix() */
     kryla_matrix *matrix;   /* after bench_load_matrix() */
     kryla_matrix_info info; /* likewise */
+    kryla_dense ilu0_load;  /* of the factor rows, which is slow to make */
 } bench;
 
 typedef struct bench_result {
@@ -38,7 +39,7 @@ extern const bench_family vector_family, inner_family, update_family, zgemm_fami
 extern const bench_family fused_family, fused8_family, residual_family;
 extern const bench_family amg_total_family, amg_solve_family, cpr_total_family, cpr_step_family;
 extern const bench_family ic0_analyse_family, ic0_factor_family, ic0_apply_family;
-extern const bench_family ilu0_factor_family, ilu0_apply_family;
+extern const bench_family ilu0_analyse_family, ilu0_factor_family, ilu0_apply_family;
 extern const bench_family scatter_solve_family, scatter_process_family;
 
 /* For functions that keep `kryla_status status` and clean up at their end. */

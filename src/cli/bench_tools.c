@@ -63,6 +63,8 @@ void bench_drop_matrix(bench *b)
     b->matrix = NULL;
     kryla_sparse_free(&b->host);
     b->host = (kryla_sparse){0};
+    free(b->ilu0_load.values);
+    b->ilu0_load.values = NULL;
 }
 
 static kryla_status time_batch(bench *b, kryla_status (*operation)(void *), void *state, int calls,

@@ -97,26 +97,55 @@ static inline kryla_complex element(const void *values, kryla_type type, int64_t
     return (kryla_complex){((const double *)values)[index], 0};
 }
 
-double host_mismatch(const kryla_sparse *A, const kryla_dense *x, const kryla_dense *y,
-                     kryla_layout layout)
+enum { PARTS = 64 }; /* of the rows; fixed, so that the sums do not depend on the cores */
+
+typedef struct comparison {
+    const kryla_csr *A;
+    const kryla_dense *x, *y;
+    bool by_rows;
+    double mismatch[PARTS], size[PARTS];
+} comparison;
+
+static void compare_part(comparison *job, int64_t part)
 {
-    const int32_t *start = A->csr.row_start, *col = A->csr.col;
-    bool by_rows = layout == KRYLA_ROW_MAJOR;
-    int64_t row_step = by_rows ? x->cols : 1;
+    const int32_t *start = job->A->row_start, *col = job->A->col;
+    const kryla_dense *x = job->x, *y = job->y;
+    int64_t row_step = job->by_rows ? x->cols : 1;
     double mismatch = 0, size = 0;
-    for (int64_t i = 0; i < y->rows; i++) {
+    for (int64_t i = y->rows * part / PARTS; i < y->rows * (part + 1) / PARTS; i++) {
         for (int64_t c = 0; c < y->cols; c++) {
-            int64_t x_first = by_rows ? c : c * x->rows, y_first = by_rows ? c : c * y->rows;
+            int64_t x_first = job->by_rows ? c : c * x->rows;
+            int64_t y_first = job->by_rows ? c : c * y->rows;
             kryla_complex r = element(y->values, y->type, y_first + i * row_step);
             size += r.re * r.re + r.im * r.im;
             for (int32_t k = start[i]; k < start[i + 1]; k++) {
-                kryla_complex a = element(A->csr.values, A->csr.type, k);
+                kryla_complex a = element(job->A->values, job->A->type, k);
                 kryla_complex v = element(x->values, x->type, x_first + col[k] * row_step);
                 r.re -= a.re * v.re - a.im * v.im;
                 r.im -= a.re * v.im + a.im * v.re;
             }
             mismatch += r.re * r.re + r.im * r.im;
         }
+    }
+    job->mismatch[part] = mismatch;
+    job->size[part] = size;
+}
+
+static void compare_parts(void *job, int64_t begin, int64_t end)
+{
+    for (int64_t part = begin; part < end; part++)
+        compare_part(job, part);
+}
+
+double host_mismatch(const kryla_sparse *A, const kryla_dense *x, const kryla_dense *y,
+                     kryla_layout layout)
+{
+    comparison job = {&A->csr, x, y, .by_rows = layout == KRYLA_ROW_MAJOR};
+    kryla_parallel_for(PARTS, compare_parts, &job);
+    double mismatch = 0, size = 0;
+    for (int part = 0; part < PARTS; part++) {
+        mismatch += job.mismatch[part];
+        size += job.size[part];
     }
     return mismatch == 0 ? 0 : sqrt(mismatch / size);
 }

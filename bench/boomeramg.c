@@ -1,7 +1,7 @@
 /* Times set-up plus CG to 1e-8 with hypre's BoomerAMG, for the rows amg-total/ of `kryla bench`.
+ * Prints a line of JSON for each matrix and each number of levels of aggressive coarsening.
  *
- *     mpicc -O2 boomeramg.c -I/usr/include/hypre -lHYPRE -lkryla -lm -o boomeramg
- *     mpirun -n CORES ./boomeramg poisson7:128 rough7:100
+ *     mpirun -n CORES kryla_boomeramg poisson7:128 rough7:100
  */
 #include <HYPRE.h>
 #include <HYPRE_parcsr_ls.h>
@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { RUNS = 3 };
+enum { RUNS = 2 };
 
 typedef struct problem {
     HYPRE_IJMatrix matrix;
@@ -95,8 +95,10 @@ int main(int count, char **names)
             for (int run = 0; run < RUNS; run++)
                 best = fmin(best, time_solve(&p, aggressive, &iterations, &residual));
             if (rank == 0)
-                printf("%-16s %-10s %8.3f s %4d iterations, residual %.1e\n", names[k],
-                       aggressive ? "aggressive" : "default", best, iterations, residual);
+                printf("{\"matrix\": %d, \"aggressive\": %d, \"seconds\": %g, \"iterations\": %d, "
+                       "\"converged\": %d, \"version\": \"%s\"}\n",
+                       k - 1, aggressive, best, iterations, residual <= 1e-8,
+                       HYPRE_RELEASE_VERSION);
         }
         HYPRE_IJMatrixDestroy(p.matrix);
         HYPRE_IJVectorDestroy(p.vectors[0]);

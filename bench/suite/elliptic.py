@@ -1,24 +1,13 @@
-"""Hard elliptic problems for multigrid, each with its block size and near-null vectors."""
+"""Elliptic problems that are hard for multigrid. Each takes its size."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from pyamg.gallery import diffusion_stencil_2d, stencil_grid
 from scipy.spatial import Delaunay
 
 Array = NDArray[Any]
-
-
-@dataclass
-class Problem:
-    matrix: Any
-    block: int = 1
-    near_null: Array | None = None
-    symmetric: bool = True
 
 
 def along_axes(lines: list[Any]) -> Any:
@@ -33,37 +22,39 @@ def second_difference(m: int) -> Any:
     return sp.diags([-1.0, 2.0, -1.0], [-1, 0, 1], shape=(m, m))
 
 
-def anisotropic() -> Problem:
-    """64^3 cells with diffusivities 1, 1 and 1000."""
-    return Problem(along_axes([k * second_difference(64) for k in (1, 1, 1000)]))
+def anisotropic(m: int) -> Any:
+    """m^3 cells with diffusivities 1, 1 and 1000."""
+    return along_axes([k * second_difference(m) for k in (1, 1, 1000)])
 
 
-def rotated() -> Problem:
-    """512^2 bilinear elements with an anisotropy of 1000 at 30 degrees to the mesh."""
-    stencil = diffusion_stencil_2d(epsilon=1e-3, theta=np.pi / 6, type="FE")
-    return Problem(stencil_grid(stencil, (512, 512), format="csr"))
+def rotated(m: int) -> Any:
+    """m^2 bilinear elements with an anisotropy of 1000 at 30 degrees to the mesh."""
+    along, across = np.array([3**0.5, 1]) / 2, np.array([-1, 3**0.5]) / 2
+    k = np.outer(along, along) + 1e-3 * np.outer(across, across)
+    mass = sp.diags([1 / 6, 2 / 3, 1 / 6], [-1, 0, 1], shape=(m, m))
+    slope, stiffness = sp.diags([-0.5, 0.5], [-1, 1], shape=(m, m)), second_difference(m)
+    plain = k[0, 0] * sp.kron(mass, stiffness) + k[1, 1] * sp.kron(stiffness, mass)
+    return plain - 2 * k[0, 1] * sp.kron(slope, slope)
 
 
-def layered() -> Problem:
-    """64^3 cells in 16 layers whose diffusivities alternate between 1 and 1e6."""
-    m = 64
+def layered(m: int) -> Any:
+    """m^3 cells in layers of 4 whose diffusivities alternate between 1 and 1e6."""
     k = np.where(np.arange(m) // 4 % 2, 1e6, 1.0)
     face = np.concatenate([k[:1], 2 * k[:-1] * k[1:] / (k[:-1] + k[1:]), k[-1:]])
     across = sp.diags([-face[1:-1], face[:-1] + face[1:], -face[1:-1]], [-1, 0, 1])
     within = along_axes([second_difference(m)] * 2)
-    return Problem((sp.kron(across, sp.identity(m * m)) + sp.kron(sp.diags(k), within)).tocsr())
+    return sp.kron(across, sp.identity(m * m)) + sp.kron(sp.diags(k), within)
 
 
-def convective() -> Problem:
-    """64^3 cells in a recirculating flow, upwinded, with cell Peclet numbers up to 100."""
-    m = 64
+def convective(m: int) -> Any:
+    """m^3 cells in a recirculating flow, upwinded, with cell Peclet numbers up to 100."""
     _, y, x = (c.ravel() for c in np.meshgrid(*[np.linspace(-1, 1, m)] * 3, indexing="ij"))
     matrix = along_axes([second_difference(m)] * 3)
     backward = sp.diags([-1.0, 1.0], [-1, 0], shape=(m, m))
     for axis, speed in enumerate([100 * y * (1 - x * x), -100 * x * (1 - y * y)]):
         step = along_axes([backward * (axis == other) for other in range(3)])
         matrix += sp.diags(speed.clip(min=0)) @ step - sp.diags(speed.clip(max=0)) @ step.T
-    return Problem(matrix.tocsr(), symmetric=False)
+    return matrix
 
 
 def assemble(elements: Array, unknowns: Array, size: int) -> Any:
@@ -73,18 +64,18 @@ def assemble(elements: Array, unknowns: Array, size: int) -> Any:
     return (matrix + matrix.T) / 2
 
 
-def unstructured() -> Problem:
-    """Linear triangles on 200000 random points of a disc, denser at its centre."""
+def triangles(count: int) -> Any:
+    """Linear triangles on random points of a disc, denser at its centre."""
     random = np.random.default_rng(1)
-    rim, count = 1000, 200000
-    radius = np.concatenate([np.ones(rim), 0.997 * random.random(count) ** 0.75])
+    rim = round(5**0.5 * count**0.5)
+    radius = np.concatenate([np.ones(rim), (1 - 3 / rim) * random.random(count) ** 0.75])
     turns = np.concatenate([np.arange(rim) / rim, random.random(count)])
     z = radius * np.exp(2j * np.pi * turns)
-    triangles = Delaunay(np.column_stack([z.real, z.imag])).simplices
-    edge = np.roll(z[triangles], 1, axis=1) - np.roll(z[triangles], -1, axis=1)
+    corners = Delaunay(np.column_stack([z.real, z.imag])).simplices
+    edge = np.roll(z[corners], 1, axis=1) - np.roll(z[corners], -1, axis=1)
     area = abs((edge[:, 0].conj() * edge[:, 1]).imag) / 2
     elements = (edge[:, :, None].conj() * edge[:, None, :]).real / (4 * area[:, None, None])
-    return Problem(assemble(elements, triangles, len(z))[rim:, rim:].tocsr())
+    return assemble(elements, corners, len(z))[rim:, rim:]
 
 
 def cube_stiffness(poisson: float) -> Array:
@@ -101,26 +92,23 @@ def cube_stiffness(poisson: float) -> Array:
     return element.reshape(24, 24) / 8
 
 
-def elasticity() -> Problem:
-    """A beam of 64 x 16 x 16 trilinear elements, clamped at one end; Poisson's ratio is 0.3."""
-    shape = (65, 17, 17)
-    number = np.arange(np.prod(shape)).reshape(shape)
+def beam_nodes(m: int) -> tuple[int, int, int]:
+    return 4 * m + 1, m + 1, m + 1
+
+
+def elasticity(m: int) -> Any:
+    """A beam of 4m x m x m trilinear elements, clamped at one end; Poisson's ratio is 0.3."""
+    number = np.arange(np.prod(beam_nodes(m))).reshape(beam_nodes(m))
     windows = np.lib.stride_tricks.sliding_window_view(number, (2, 2, 2)).reshape(-1, 8)
     unknowns = (3 * windows[:, :, None] + np.arange(3)).reshape(-1, 24)
     elements = np.broadcast_to(cube_stiffness(0.3), (len(windows), 24, 24))
-    clamped = 3 * shape[1] * shape[2]
-    matrix = assemble(elements, unknowns, 3 * number.size)[clamped:, clamped:]
-    place = np.indices(shape).reshape(3, -1).T.astype(float)
+    clamped = 3 * number[0].size
+    return assemble(elements, unknowns, 3 * number.size)[clamped:, clamped:].tobsr((3, 3))
+
+
+def rigid_motions(m: int) -> Array:
+    """Those of elasticity(m)."""
+    place = np.indices(beam_nodes(m))[:, 1:].reshape(3, -1).T.astype(float)
     motions = [np.tile(axis, len(place)) for axis in np.identity(3)]
     motions += [np.cross(axis, place).ravel() for axis in np.identity(3)]
-    return Problem(matrix.tocsr(), 3, np.column_stack(motions)[clamped:])
-
-
-PROBLEMS: list[Callable[[], Problem]] = [
-    anisotropic,
-    rotated,
-    layered,
-    convective,
-    elasticity,
-    unstructured,
-]
+    return np.column_stack(motions)

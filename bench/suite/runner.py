@@ -101,7 +101,8 @@ def rehearsals(plan: list[tuple[Machine, Section]], on_files: bool) -> Iterator[
         for case in section.cases if section.is_rehearsed else []:
             subject = split_case(case)[1]
             if matrices.is_file(subject) == on_files and subject not in matrices.HUGE:
-                groups.setdefault(subject if section.device == "gpu" else case, []).append(case)
+                is_slow = section.device == "cpu"  # PoCL's builds are worth more processes
+                groups.setdefault(case.split()[0] if is_slow else subject, []).append(case)
         yield from (partial(rehearse, machine, section, cases) for cases in groups.values())
 
 

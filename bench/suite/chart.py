@@ -24,7 +24,9 @@ def draw(path: Path, records: list[Record]) -> None:
     axes = figure.add_subplot(xscale="log", yticks=range(len(names)), yticklabels=names)
     for line, leads in enumerate(topics[name] for name in names):
         colours = [WIN if lead >= 1 else LOSS for lead in leads]
-        axes.scatter(leads, [line] * len(leads), s=32, c=colours, alpha=0.65, linewidths=0, zorder=3)
+        axes.scatter(
+            leads, [line] * len(leads), s=32, c=colours, alpha=0.65, linewidths=0, zorder=3
+        )
         for lead, side, shift in ((min(leads), "right", -7), (max(leads), "left", 7)):
             style = {"ha": side, "va": "center", "size": 8, "color": GREY if lead >= 1 else LOSS}
             axes.annotate(factor(lead), (lead, line), (shift, 0), "data", "offset points", **style)

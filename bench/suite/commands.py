@@ -84,7 +84,9 @@ def files(machine: Machine, cases: list[str]) -> Iterator[Row]:
         action, subject, _ = split_case(case)
         A, path, row = matrices.read(subject), machine.folder / "file.mtx", Row(case, peer="SciPy")
         if action == "write":
-            row.peer_seconds = machine.time(partial(scipy.io.mmwrite, path, A, symmetry="general"))[0]
+            row.peer_seconds = machine.time(partial(scipy.io.mmwrite, path, A, symmetry="general"))[
+                0
+            ]
             row.seconds = machine.time(partial(matrices.save, path, A))[0]
         else:
             matrices.save(path, A)

@@ -9,13 +9,15 @@ from .machine import ROOT, Json, Machine, json_lines, split_case
 from .records import Row, duration
 
 PEER_FAMILIES = re.compile(r"spm|cg|fused/|ic0|ilu0|inner|update|zgemm|vector")
-BEYOND_CACHES = 2e8  # bytes
+BEYOND_CACHES = 1e8  # bytes
 
 
 def targets(machine: Machine) -> dict[str, Json]:
     """They, and the peers' times beside them, hold for one kind of card."""
     with (ROOT / "bench" / "targets.csv").open(encoding="utf-8") as file:
-        return {row["name"]: row for row in csv.DictReader(file) if "H100" in machine.device["name"]}
+        return {
+            row["name"]: row for row in csv.DictReader(file) if "H100" in machine.device["name"]
+        }
 
 
 def peer_results(machine: Machine, names: list[str], is_single: bool) -> dict[str, Json]:

@@ -62,7 +62,12 @@ def languages(machine: Machine, cases: list[str]) -> Iterator[Row]:
 
 def beside_petsc(machine: Machine, cases: list[str]) -> Iterator[Row]:
     subjects = list(dict.fromkeys(split_case(case)[1] for case in cases))
-    flags = ["-dll_append", str(machine.build / "libkryla_petsc.so"), "-matrices", ",".join(subjects)]
+    flags = [
+        "-dll_append",
+        str(machine.build / "libkryla_petsc.so"),
+        "-matrices",
+        ",".join(subjects),
+    ]
     printed = json_lines(machine.run("kryla_petsc_bench", *flags).stdout)
     results = dict(zip(subjects, printed, strict=True))
     for case in cases:

@@ -24,7 +24,9 @@ def beside_boomeramg(machine: Machine, cases: list[str]) -> Iterator[Row]:
         os.environ |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         os.environ |= {"OMPI_MCA_rmaps_base_oversubscribe": "1", "OMP_NUM_THREADS": "1"}
         subjects = [split_case(row.case)[1] for row in rows]
-        done = machine.run("mpirun", "-n", str(cores()), machine.build / "kryla_boomeramg", *subjects)
+        done = machine.run(
+            "mpirun", "-n", str(cores()), machine.build / "kryla_boomeramg", *subjects
+        )
         results = [result for result in json_lines(done.stdout) if result["converged"]]
     for index, row in enumerate(rows):
         if tried := [result for result in results if result["matrix"] == index]:

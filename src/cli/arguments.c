@@ -32,7 +32,8 @@ static void add_flag(invocation *call, flag f)
 
 static bool offers(const command *c, const kryla_option_info *o)
 {
-    if (strcmp(o->name, "guess") == 0) /* `solve` has a flag of that name, which takes a file */
+    /* The flags --guess and --trace, which name files, set these two. */
+    if (strcmp(o->name, "guess") == 0 || strcmp(o->name, "profile") == 0)
         return false;
     return o->scope >= c->least_scope ||
            (c->further_option && strcmp(o->name, c->further_option) == 0);

@@ -37,6 +37,7 @@ class Usage(ProgramTest):
         table = {name: rest for name, *rest in OPTION.findall(" ".join(text.split()))}
         self.assertEqual(set(table), set(FLAG.findall(text)))
         table["guess"] = ["zero|x", "zero"]  # the program's --guess takes a file instead
+        table["profile"] = ["off|on", "off"]  # and --trace stands for this
         page = {}
         for line in (ROOT / "docs" / "options.md").read_text().splitlines():
             if line.startswith("| `"):

@@ -123,7 +123,7 @@ class Agreement(PluginTest):
             f"{KSP} -empty_rank 1 -ksp_view",
             f"{KSP} -wind 0.5 -block 2 -mat_type baij -empty_rank 0 -ksp_view",
             f"{JACOBI} -wind 0.5 -kryla_solver gmres -kryla_restart 10",
-            f"{JACOBI} -kryla_solver minres",
+            f"{JACOBI} -kryla_solver minres -kryla_format csr",
             f"{JACOBI} -neumann",
             f"{AMG} -n 10 -empty_rank 0",
             f"{KSP} -pc_type sor -kryla_solver cg",

@@ -41,30 +41,29 @@ static bool write_beside_and_rename(const char *path, const struct stat *earlier
     return written;
 }
 
-/* Standard output or error if `file` is where that goes, as with /dev/stdout. */
-static FILE *standard_stream_to(const struct stat *file)
+/* Standard output or error, if that goes to `file`, as with /dev/stdout; else -1. */
+static int standard_descriptor_of(const struct stat *file)
 {
-    FILE *const streams[] = {stdout, stderr};
-    for (size_t k = 0; k < COUNT(streams); k++) {
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++) {
         struct stat open;
-        if (fstat(fileno(streams[k]), &open) == 0 && open.st_dev == file->st_dev &&
+        if (fstat(descriptor, &open) == 0 && open.st_dev == file->st_dev &&
             open.st_ino == file->st_ino)
-            return streams[k];
+            return descriptor;
     }
-    return NULL;
+    return -1;
 }
 
 kryla_status file_replace(const char *path, file_writer writer, const void *content,
                           kryla_error *error)
 {
     struct stat earlier;
-    FILE *shared = NULL;
+    int shared = -1;
     bool written;
     if (stat(path, &earlier) != 0) {
         written = write_beside_and_rename(path, NULL, writer, content);
-    } else if ((shared = standard_stream_to(&earlier))) { /* a log keeps what it has */
-        fflush(shared);
-        written = write_and_close(fdopen(dup(fileno(shared)), "wb"), writer, content);
+    } else if ((shared = standard_descriptor_of(&earlier)) >= 0) { /* a log keeps what it has */
+        fflush(NULL); /* what the caller has printed comes first */
+        written = write_and_close(fdopen(dup(shared), "wb"), writer, content);
     } else if (!S_ISREG(earlier.st_mode)) { /* a pipe or a terminal cannot be replaced */
         written = write_and_close(fopen(path, "wb"), writer, content);
     } else {

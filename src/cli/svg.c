@@ -46,6 +46,7 @@ void svg_end(svg *s, const char *path)
     fputs("</svg>\n", s->stream);
     if (ferror(s->stream) || fclose(s->stream) != 0)
         fail(EXIT_RESOURCE, "no host memory for a plot");
+    fflush(stdout); /* the path may be /dev/stdout */
     kryla_error error;
     kryla_file_write(path, s->bytes, (int64_t)s->size, &error);
     free(s->bytes);

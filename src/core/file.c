@@ -62,7 +62,6 @@ kryla_status file_replace(const char *path, file_writer writer, const void *cont
     if (stat(path, &earlier) != 0) {
         written = write_beside_and_rename(path, NULL, writer, content);
     } else if ((shared = standard_descriptor_of(&earlier)) >= 0) { /* a log keeps what it has */
-        fflush(NULL); /* what the caller has printed comes first */
         written = write_and_close(fdopen(dup(shared), "wb"), writer, content);
     } else if (!S_ISREG(earlier.st_mode)) { /* a pipe or a terminal cannot be replaced */
         written = write_and_close(fopen(path, "wb"), writer, content);

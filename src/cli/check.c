@@ -40,7 +40,8 @@ static const check_case cases[] = {
     {"precond/lu", check_solve, "rough7:4", "solver=gmres precond=lu maxit=4"},
     /* These fill a GPU, where races show, and reach the kernels and transfers of long vectors. */
     {"large/stencil", check_solve, "poisson7:66", "solver=cg precond=jacobi maxit=300"},
-    {"large/factors", check_solve, "poisson7:66", "solver=cg precond=ic0 ordering=natural maxit=90"},
+    {"large/factors", check_solve, "poisson7:66",
+     "solver=cg precond=ic0 ordering=natural maxit=90"},
     {"large/multigrid", check_solve, "shuffled7:66", "solver=cg precond=amg maxit=25"},
     {"dense/real", check_real_dense, NULL, ""},
     {"dense/complex", check_complex_dense, NULL, ""},
@@ -128,7 +129,8 @@ static int run_check(const invocation *call)
     for (size_t i = 0; i < COUNT(cases); i++)
         chosen += is_chosen(&cases[i], call);
     if (!chosen)
-        fail(EXIT_USAGE, "no case matches '%s'; try vector, format, solver, precond, large or dense",
+        fail(EXIT_USAGE,
+             "no case matches '%s'; try vector, format, solver, precond, large or dense",
              call->operands[0]);
     kryla_device_info device;
     trial t = {.ctx = open_context(call->options, &device)};

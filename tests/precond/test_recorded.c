@@ -1,7 +1,8 @@
 /* A preconditioner in the caller's graph follows new values of its matrix. */
 #include "support/support.h"
 
-enum { SIDE = 30, ROWS = SIDE * SIDE };
+/* Two levels of AMG, with a dense inverse that stays within llvmpipe's limit on loops. */
+enum { SIDE = 20, ROWS = SIDE * SIDE };
 
 static const char *kinds[] = {"precond=jacobi", "precond=ilu0", "precond=lu", "precond=amg"};
 

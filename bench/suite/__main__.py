@@ -47,7 +47,10 @@ def measure(args: argparse.Namespace, folder: Path, results: Path) -> list[recor
         sys.exit()
     data = args.data and args.data.resolve()
     machine = Machine(build, folder, data, args.patience, args.small, not args.no_peers)
-    return runner.run(machine, sections, results)
+    try:
+        return runner.run(machine, sections, results)
+    except RuntimeError as error:  # a section catches its own
+        sys.exit(str(error))
 
 
 def main() -> int:

@@ -27,11 +27,11 @@ def draw(path: Path, records: list[Record]) -> None:
         axes.scatter(
             leads, [line] * len(leads), s=32, c=colours, alpha=0.65, linewidths=0, zorder=3
         )
-        for lead, side, shift in ((min(leads), "right", -7), (max(leads), "left", 7)):
-            style = {"ha": side, "va": "center", "size": 8, "color": GREY if lead >= 1 else LOSS}
-            axes.annotate(factor(lead), (lead, line), (shift, 0), "data", "offset points", **style)
-    least = min(0.7, *map(min, topics.values())) / 2
-    most = max(2, *map(max, topics.values())) * 2.2
+        span = f"{factor(min(leads))} to {factor(max(leads))}"
+        colour = GREY if min(leads) >= 1 else LOSS
+        axes.text(1.01, line, span, color=colour, va="center", transform=axes.get_yaxis_transform())
+    least = min(0.7, *map(min, topics.values())) / 1.3
+    most = max(2, *map(max, topics.values())) * 1.3
     axes.set_xticks(TICKS, [f"{tick:g}×" for tick in TICKS])
     axes.minorticks_off()
     axes.set(xlim=(least, most), ylim=(len(names) - 0.4, -0.6))

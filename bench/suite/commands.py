@@ -1,9 +1,7 @@
 """Whole commands and files, as a user waits for them."""
 
 import math
-import os
-import resource
-import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -101,18 +99,16 @@ def files(machine: Machine, cases: list[str]) -> Iterator[Row]:
         yield row
 
 
-def usage_of(machine: Machine, command: str) -> resource.struct_rusage:
-    """Of the second run, whose kernels are built."""
-    for _ in range(2):
-        with subprocess.Popen(
-            [machine.build / "kryla", *command.split()],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        ) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):  # one iteration does not converge
-            raise RuntimeError(f"kryla {command} failed")
-    return usage
+def cost_of(machine: Machine, command: str) -> list[float]:
+    """CPU seconds and peak megabytes of the second run, whose kernels are built."""
+    # A process starts with the peak memory of its parent, so that must be a small one.
+    words = [
+        str(Path(__file__).with_name("usage.py")),
+        str(machine.build / "kryla"),
+        *command.split(),
+    ]
+    runs = [machine.run(sys.executable, "-I", *words) for _ in range(2)]
+    return [float(word) for word in runs[1].stdout.split()]
 
 
 def growth(machine: Machine, cases: list[str]) -> Iterator[Row]:
@@ -125,8 +121,9 @@ def growth(machine: Machine, cases: list[str]) -> Iterator[Row]:
             name = f"{model}:{size}"
             if work == "read":
                 matrices.save(machine.folder / "file.mtx", matrices.read(name))
-            usage = usage_of(machine, GROWTH[work].format("file.mtx" if work == "read" else name))
-            costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3))
+            costs.append(
+                cost_of(machine, GROWTH[work].format("file.mtx" if work == "read" else name))
+            )
         row = Row(case)
         for k, (title, digits) in enumerate([("CPU seconds", 2), ("Megabytes", 0)]):
             added = [f"{max(cost[k] - costs[0][k], 0):.{digits}f}" for cost in costs[1:]]

@@ -1,4 +1,4 @@
-"""Matrices that nothing was tuned to. A subject KIND:SIZE is made here, or is a model of Kryla."""
+"""Matrices beyond the models. A subject KIND:SIZE is made here, or is a model of Kryla."""
 
 from collections.abc import Callable
 from functools import partial

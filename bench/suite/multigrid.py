@@ -76,7 +76,7 @@ def iterations(machine: Machine, cases: list[str]) -> Iterator[Row]:
         on_device, row = kryla.Matrix(A), Row(case, facts={"Rows": f"{A.shape[0]:,}"})
         if motions is not None:
             on_device.set_near_null(motions)
-        for name, solves in (("Kryla", "one"), ("`solves=many`", "many")):
+        for name, solves in (("Default", "one"), ("`solves=many`", "many")):
             report = kryla.solve(on_device, np.ones(A.shape[0]), precond="amg", solves=solves)[1]
             row.facts[name] = str(report.iterations) if report.converged else "fails"
         count = partial(pyamg_iterations, A=A, method=report.solver)

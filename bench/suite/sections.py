@@ -73,7 +73,7 @@ SECTIONS = [
         + each("cg", "rough7:10 rough7:369 mesh:3001 mesh:70001 mesh:900001 scrambled:900001"),
         each("spmv", "powerlaw:301 longrows:301 blocks5:101 spline3:9 complex:101")
         + each("spmv", "mesh:101", "single"),
-        {"spm": "Products, untuned · cuSPARSE", "cg": "CG step, untuned · cuSPARSE"},
+        {"spm": "Products, survey · cuSPARSE", "cg": "CG step, survey · cuSPARSE"},
         CUDA,
     ),
     Section(
@@ -110,14 +110,14 @@ SECTIONS = [
         beside_cuda,
         each("amg-total amg-solve", AMG_MODELS),
         each("amg-total", "poisson7:12"),
-        {"": "Multigrid and CPR · AmgX"},
+        {"": "Multigrid and CPR · AmgX, recorded"},
     ),
     Section(
         "cpr",
         beside_cuda,
         each("cpr-total cpr-step", "nornefield"),
         each("cpr-total", "block7:6"),
-        {"": "Multigrid and CPR · AmgX"},
+        {"": "Multigrid and CPR · AmgX, recorded"},
     ),
     Section(
         "multigrid-survey",
@@ -141,7 +141,7 @@ SECTIONS = [
         + each("fused8", "rough7:160")
         + each("residual", "block7:100"),
         each("fused", "rough7:9"),
-        {"vector": "Vector operations · cuBLAS", "fused": "Fused products · cuSPARSE, cuBLAS"},
+        {"vector": "Vector operations · cuBLAS", "fused": "Fused products · cuSPARSE"},
         CUDA,
         is_rehearsed=False,
     ),
@@ -159,7 +159,7 @@ SECTIONS = [
         beside_cuda,
         each("scatter-solve scatter-process", "B1 B2"),
         each("scatter-solve", "tiny"),
-        {"": "Scattering · hex-ecs"},
+        {"": "Scattering · hex-ecs, recorded"},
         is_rehearsed=False,
     ),
     Section(

@@ -1,5 +1,6 @@
 """Results as Markdown. A page takes a table between <!-- bench NAME --> and <!-- end -->."""
 
+import math
 import re
 from pathlib import Path
 
@@ -18,7 +19,8 @@ def table(rows: list[Cells]) -> str:
 
 
 def factor(lead: float) -> str:
-    return f"{lead:.2f}×" if lead < 10 else f"{lead:.0f}×"
+    """Rounded down, so that no loss reads as 1.00."""
+    return f"{math.floor(100 * lead) / 100:.2f}×" if lead < 10 else f"{lead:.0f}×"
 
 
 def contest_cells(row: Row) -> Cells:
@@ -50,11 +52,12 @@ def summary(records: list[Record]) -> str:
     leads = [lead for lead, _, _ in contests(records)]
     timed = [row for record in records for row in record.rows if row.target]
     met = sum(bool(row.seconds and row.target and row.seconds <= row.target) for row in timed)
+    missed = sum(bool(row.missed or row.failure) for record in records for row in record.rows)
     return (
         f"Of {len(leads)} cases with a peer, Kryla is at least twice as fast in "
         f"{sum(lead >= 2 for lead in leads)}, ahead by less in "
         f"{sum(1 <= lead < 2 for lead in leads)}, and slower in {sum(lead < 1 for lead in leads)}. "
-        f"It meets {met} of {len(timed)} target times."
+        f"It meets {met} of {len(timed)} target times, and {missed} cases miss a goal."
     )
 
 

@@ -1,4 +1,4 @@
-/* Compressed rows. With SEGMENTS the rows are the segments of another format's long rows. */
+/* Compressed rows, for runs.cl. With SEGMENTS they are the pieces of another format's long rows. */
 
 #define MATRIX_FIELDS(F)                      \
     VALUE_FIELDS(F) F(ARRAY, uint, row_start) \
@@ -6,27 +6,24 @@
     F(VALUE, uint, longest_short)
 DECLARE_MATRIX
 
+#define COLUMN uint
+#define BLOCK 1
+#define COLUMN_STEP 1
+#define SLOT_STEP 1
+DECLARE_RUN
+
 INLINE index_t row_of(const matrix *m, index_t position)
 {
     return position;
 }
 
-INLINE void add_row(const matrix *m, step_t *steps, index_t i, uint lane, bool interior,
-                    scalar *product)
+INLINE run run_of(const matrix *m, index_t i)
 {
 #if SEGMENTS
     uint4 segment = vload4(i, m->row_start);
-    index_t first = segment.x, length = segment.y, first_slot = segment.z;
+    return (run){m->col + segment.x, segment.z, segment.y, 0};
 #else
-    index_t first = m->row_start[i], length = m->row_start[i + 1] - first, first_slot = first;
-    if (LONG_ROWS && length > m->longest_short)
-        return;
+    uint first = m->row_start[i], length = m->row_start[i + 1] - first;
+    return (run){m->col + first, first, LONG_ROWS && length > m->longest_short ? 0 : length, 0};
 #endif
-#if IS_CPU
-#pragma nounroll
-#else
-#pragma unroll 4
-#endif
-    for (index_t k = lane; k < length; k += LANES)
-        add_entry(steps, SLOT_VALUE(m, first_slot + k), m->col[first + k], product);
 }

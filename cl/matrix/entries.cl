@@ -4,7 +4,39 @@
  *     row_of(m, position), the row that is stored at a position
  *     add_row(m, steps, position, lane, interior, product), this lane's share of that row
  *
- * Entries have the type ENTRY. With CODED, slots are one-byte codes into a table. */
+ * or leaves add_row() to runs.cl. Entries have the type ENTRY. With CODED, slots are one-byte codes
+ * into a table. */
+
+/* With STREAMS the matrix is too large for the cache, and should not push x out of it. */
+#if PTX >= 70 && STREAMS
+#define LOAD_ONCE "ld.global.nc.L1::evict_first"
+/* clang-format off */
+#define DEFINE_STREAM(type, held_as, suffix, kind)                              \
+    INLINE type stream_##type(global const type *p) {                           \
+        held_as v;                                                              \
+        __asm__(LOAD_ONCE suffix " %0, [%1];" : kind(v) : "l"(p));              \
+        return (type)v;                                                         \
+    }
+#define DEFINE_COMPLEX_STREAM(type, part, suffix, kind)                         \
+    INLINE type stream_##type(global const type *p) {                           \
+        part x, y;                                                              \
+        __asm__(LOAD_ONCE suffix " {%0, %1}, [%2];" : kind(x), kind(y) : "l"(p)); \
+        return (type)(x, y);                                                    \
+    }
+/* clang-format on */
+DEFINE_STREAM(uchar, uint, ".u8", "=r")
+DEFINE_STREAM(ushort, uint, ".u16", "=r")
+DEFINE_STREAM(uint, uint, ".u32", "=r")
+DEFINE_STREAM(f32, f32, ".f32", "=f")
+DEFINE_COMPLEX_STREAM(c64, f32, ".v2.f32", "=f")
+#if HAS_FP64
+DEFINE_STREAM(f64, f64, ".f64", "=d")
+DEFINE_COMPLEX_STREAM(c128, f64, ".v2.f64", "=d")
+#endif
+#define STREAM(type, p) PASTE(stream_, type)(p)
+#else
+#define STREAM(type, p) (*(p))
+#endif
 
 #if CODED
 #define VALUE_FIELDS(F)    \
@@ -12,12 +44,14 @@
     F(ARRAY, ENTRY, table) \
     F(ARRAY, uint, segment_start)
 #define SLOT_VALUE(m, slot) (m)->table[(m)->slots[slot]]
+#define STREAMED_VALUE(m, slot) (m)->table[STREAM(uchar, (m)->slots + (slot))]
 #else
 #define VALUE_FIELDS(F)    \
     F(ARRAY, ENTRY, slots) \
     F(ARRAY, ENTRY, table) \
     F(ARRAY, uint, segment_start)
 #define SLOT_VALUE(m, slot) (m)->slots[slot]
+#define STREAMED_VALUE(m, slot) STREAM(ENTRY, (m)->slots + (slot))
 #endif
 
 #define DECLARE_MATRIX        \
@@ -25,19 +59,30 @@
         MATRIX_FIELDS(MEMBER) \
     } matrix;
 
+/* Columns count from `base`. */
+#define DECLARE_RUN                       \
+    typedef struct {                      \
+        global const COLUMN *columns;     \
+        index_t first_slot, length, base; \
+    } run;
+
 #if IS_DOUBLE(SCALAR)
 typedef double2 pair;
 #else
 typedef float2 pair;
 #endif
 
+/* A CPU's own prefetcher loses track of a matrix among gathers or many diagonals. */
+#define FETCH_AHEAD(p, bytes) __builtin_prefetch((const char *)((size_t)(p) + (bytes)))
+
 #define NO_ENTRY ((ENTRY)(0))
 
-/* product += entry x[j] for each column. Padding must not turn an infinite x[j] into NaN, so a
- * zero adds nothing; x[j] is loaded all the same, which keeps the loads free of branches. */
-INLINE void add_entry(step_t *steps, ENTRY entry, index_t j, scalar *product)
+/* product += entry x[j] for each column. Padding must not turn an infinite x[j] into NaN, so with
+ * `guards` a zero adds nothing; x[j] is loaded all the same, which keeps the loads free of
+ * branches. */
+INLINE void add_entry(step_t *steps, ENTRY entry, index_t j, bool guards, scalar *product)
 {
-    bool counts = RE(ENTRY, entry) != 0 || IM(ENTRY, entry) != 0;
+    bool counts = !guards || RE(ENTRY, entry) != 0 || IM(ENTRY, entry) != 0;
     EACH_COLUMN(w) {
         step_t *s = &steps[w];
 #if PAIRED
@@ -61,6 +106,9 @@ INLINE void add_entry(step_t *steps, ENTRY entry, index_t j, scalar *product)
 #define add_long_row(m, s, i, product) add_segments(s, (m)->segment_start + (i), product)
 INLINE scalar add_segments(step_t *s, global const uint *range, scalar product)
 {
+#if !IS_CPU
+#pragma unroll 8
+#endif
     for (uint segment = range[0]; segment < range[1]; segment++)
         product += AT(ready, segment);
     return product;

@@ -1,5 +1,5 @@
 /* y = alpha (A - gamma I) x + beta y, z = delta z + eta y, and dots of the new y. The host defines
- * which of SHIFT, SCALE, ADD, CHAIN, DOT_YY, DOT_XY and DOT_XX are wanted. */
+ * which of SHIFT, SCALE, ADD, CHAIN, DOT_YY, DOT_XY and DOT_XX are wanted, and READS_Z. */
 
 #if SHIFT || SCALE || ADD || CHAIN || SUMS
 #define FIELDS(F)                 \
@@ -12,31 +12,30 @@
     F(COEFFICIENT, scalar, eta)   \
     F(OUT, scalar, yy)            \
     F(OUT, scalar, xy)            \
-    F(OUT, scalar, xx)
+    F(OUT, scalar, xx)            \
+    F(HELD, scalar, old_y)        \
+    F(HELD, scalar, old_z)
 #else
 #define FIELDS(F) F(OUT, scalar, y)
 #endif
 DECLARE_STEP
 
-/* Several columns leave room for few work-items, too few to hide the wait for the old y and z. */
-#if PTX && WIDTH > 1 && (ADD || CHAIN)
-#define PREFETCHES 1
+#if ADD || CHAIN
+#define LOADS_AHEAD 1
 
-INLINE void prefetch_row(step_t *s, index_t i)
+/* A coefficient may be zero only on the device, and must still discard a NaN. */
+#define UNLESS_ZERO(a, old) (DEVICE_COEFFICIENTS && is_zero(a) ? ZERO : (old))
+
+INLINE void load_ahead(step_t *s, index_t i)
 {
-    if (ADD && !is_zero(s->beta))
-        __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(&AT(y, i)));
-    if (CHAIN && !is_zero(s->delta))
-        __asm__ volatile("prefetch.global.L2 [%0];" ::"l"(&AT(z, i)));
+    s->old_y = ADD ? AT(y, i) : ZERO;
+    s->old_z = READS_Z ? AT(z, i) : ZERO;
 }
 #endif
 
 INLINE void row(step_t *s, index_t i)
 {
     scalar y = s->product;
-#if CHAIN
-    scalar z = is_zero(s->delta) ? ZERO : AT(z, i);
-#endif
 #if SHIFT
     y -= mul(s->gamma, s->own);
 #endif
@@ -44,11 +43,11 @@ INLINE void row(step_t *s, index_t i)
     y = mul(s->alpha, y);
 #endif
 #if ADD
-    y = mul_add(s->beta, is_zero(s->beta) ? ZERO : AT(y, i), y);
+    y = mul_add(s->beta, UNLESS_ZERO(s->beta, s->old_y), y);
 #endif
     AT(y, i) = y;
 #if CHAIN
-    AT(z, i) = mul_add(s->eta, y, mul(s->delta, z));
+    AT(z, i) = mul_add(s->eta, y, mul(s->delta, UNLESS_ZERO(s->delta, s->old_z)));
 #endif
 #if DOT_YY
     SUM(0, from_real(abs_squared(y)));

@@ -95,14 +95,20 @@ KERNEL void list_offsets(uint count, uint bandwidth, global const uint *restrict
             offsets[rank[k]] = (int)(k - bandwidth);
 }
 
-KERNEL void measure_long_rows(uint rows, uint longest_short, uint segment,
-                              global const uint *restrict row_start, global uint *restrict segments,
-                              global uint *restrict entries, global uint *long_rows)
+/* One work-item adds up a row's segments, so a very long row gets longer ones. */
+INLINE uint segment_size(uint length)
+{
+    return max(512u, 4u << (31 - clz(length | 1)) / 2);
+}
+
+KERNEL void measure_long_rows(uint rows, uint longest_short, global const uint *restrict row_start,
+                              global uint *restrict segments, global uint *restrict entries,
+                              global uint *long_rows)
 {
     FOR_EACH(i, rows) {
         uint length = row_start[i + 1] - row_start[i];
         length = length > longest_short ? length : 0;
-        segments[i] = (length + segment - 1) / segment;
+        segments[i] = (length + segment_size(length) - 1) / segment_size(length);
         entries[i] = length;
         if (length)
             atomic_inc(long_rows);
@@ -110,13 +116,14 @@ KERNEL void measure_long_rows(uint rows, uint longest_short, uint segment,
 }
 
 /* A segment is (first entry, entries, first slot, unused). */
-KERNEL void list_segments(uint rows, uint segment, global const uint *restrict row_start,
+KERNEL void list_segments(uint rows, global const uint *restrict row_start,
                           global const uint *restrict segment_start,
                           global uint4 *restrict segments, LAYOUT_PARAMETERS)
 {
     layout l = LAYOUT;
     FOR_EACH(i, rows) {
-        uint start = row_start[i], length = row_start[i + 1] - start;
+        uint start = row_start[i], length = row_start[i + 1] - start,
+             segment = segment_size(length);
         for (uint s = segment_start[i], k = 0; s < segment_start[i + 1]; s++, k += segment)
             segments[s] = (uint4)(start + k, min(segment, length - k),
                                   slots_of_row(&l, i, start, length).first + k, 0);

@@ -113,7 +113,7 @@ INLINE scalar mul(scalar a, scalar b)
 /* sum + a b */
 INLINE scalar mul_add(scalar a, scalar b, scalar sum)
 {
-    return (scalar)(sum.x + a.x * b.x - a.y * b.y, sum.y + a.x * b.y + a.y * b.x);
+    return sum + a.x * b + a.y * (scalar)(-b.y, b.x);
 }
 
 INLINE real abs_squared(scalar a)

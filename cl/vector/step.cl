@@ -13,6 +13,7 @@
  *     VALUE         s->name, passed by value
  *     ARRAY, BUFFER s->name, a plain pointer to read; to read and write
  *     STATE         s->name, a copy of this column's struct; s->name_at points to it
+ *     HELD          s->name, a variable that the host does not pass
  *
  * With SUMS > 0, row() adds to s->sum[] with SUM(k, term), and finish(step_t *) runs once for each
  * column with the totals there. A step may define COMBINE(a, b) in place of the sum; 0 must be
@@ -21,7 +22,8 @@
  * A pass with one output may define STORES_LAST, and have row() be store(s, i, compute(s, i)). A
  * GPU then loads for several rows before it stores any, which keeps more bytes in flight.
  *
- * With PREFETCHES, prefetch_row(s, i) runs before the product of row i.
+ * With LOADS_AHEAD, load_ahead(s, i) fills HELD fields before the product of row i, so that a GPU
+ * waits for memory once.
  *
  * In a product, s->product is (A x)[i] and s->own is x[i], if A is square. A step may
  * also make x: form(s, j) gives x[j] and changes nothing, and keep(s, i, x[i]) runs once a
@@ -44,7 +46,7 @@ typedef uint index_t;
 #define AT(name, i) s->name[(size_t)(i) * (ROW_STEP ? ROW_STEP : s->name##_step)]
 #define SUM(k, term) (s->sum[k] = accumulate(s->sum[k], term))
 
-/* A view is (offset, row step, column step, unused). */
+/* A view is (offset, row step, column step, size of an entry). */
 #define PARAMETER(kind, type, name) PARAMETER_##kind(type, name)
 #define PARAMETER_IN(type, name) , global const type *restrict name, uint4 name##_view
 #define PARAMETER_OUT(type, name) , global type *restrict name, uint4 name##_view
@@ -53,6 +55,7 @@ typedef uint index_t;
 #define PARAMETER_ARRAY(type, name) , global const type *restrict name
 #define PARAMETER_BUFFER(type, name) , global type *restrict name
 #define PARAMETER_STATE(type, name) , global type *name
+#define PARAMETER_HELD(type, name)
 
 #define MEMBER(kind, type, name) MEMBER_##kind(type, name)
 #define MEMBER_IN(type, name) \
@@ -63,25 +66,30 @@ typedef uint index_t;
     uint name##_step;
 #define MEMBER_COEFFICIENT(type, name) type name;
 #define MEMBER_VALUE(type, name) type name;
+#define MEMBER_HELD(type, name) type name;
 #define MEMBER_ARRAY(type, name) global const type *name;
 #define MEMBER_BUFFER(type, name) global type *name;
 #define MEMBER_STATE(type, name) \
     type name;                   \
     global type *name##_at;
 
-#define IN_COLUMN(name) (name + (name##_view.x + (size_t)column * name##_view.z))
-#define BIND(kind, type, name) BIND_##kind(name)
-#define BIND_IN(name)          \
-    s->name = IN_COLUMN(name); \
+/* In bytes, or compilers would add the offset again for every entry. */
+#define IN_COLUMN(type, name)              \
+    ((global type *)((global char *)name + \
+                     (name##_view.x + (size_t)column * name##_view.z) * name##_view.w))
+#define BIND(kind, type, name) BIND_##kind(type, name)
+#define BIND_IN(type, name)          \
+    s->name = IN_COLUMN(type, name); \
     s->name##_step = name##_view.y;
-#define BIND_OUT(name) BIND_IN(name)
+#define BIND_OUT(type, name) BIND_IN(type, name)
+#define BIND_HELD(type, name)
 /* A value that is known to be a kernel argument takes no registers. */
-#define BIND_COEFFICIENT(name) \
-    s->name = DEVICE_COEFFICIENTS && name##_at ? times(name, *IN_COLUMN(name##_at)) : name;
-#define BIND_VALUE(name) s->name = name;
-#define BIND_ARRAY(name) s->name = name;
-#define BIND_BUFFER(name) s->name = name;
-#define BIND_STATE(name)          \
+#define BIND_COEFFICIENT(type, name) \
+    s->name = DEVICE_COEFFICIENTS && name##_at ? times(name, *IN_COLUMN(type, name##_at)) : name;
+#define BIND_VALUE(type, name) s->name = name;
+#define BIND_ARRAY(type, name) s->name = name;
+#define BIND_BUFFER(type, name) s->name = name;
+#define BIND_STATE(type, name)    \
     s->name##_at = name + column; \
     s->name = name[column];
 
@@ -90,6 +98,7 @@ typedef uint index_t;
 #define RELOAD_OUT(name)
 #define RELOAD_COEFFICIENT(name)
 #define RELOAD_VALUE(name)
+#define RELOAD_HELD(name)
 #define RELOAD_ARRAY(name)
 #define RELOAD_BUFFER(name)
 #define RELOAD_STATE(name) s->name = *s->name##_at;

@@ -26,37 +26,26 @@ typedef int matrix;
 #define TEAM (PTX ? 32 : GROUP_SIZE) /* work-items that exchange values cheaply */
 #define TEAMS (GROUP_SIZE / TEAM)
 
-/* `position` counts rows as the format stores them. Only `live` work-items have a row. */
-INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, bool interior,
-                  local scalar *scratch)
+/* What a row reads before its product, for all columns before any of them stores. */
+INLINE void begin_row(step_t *steps, index_t i)
 {
-    index_t i = position;
-    if (LANES == 1 && !live) /* one block of code lets the compiler start all loads together */
-        return;
-#if HAS_MATRIX
-    scalar product[WIDTH];
-    EACH_COLUMN(w)
-        product[w] = ZERO;
-    if (live) {
-        i = row_of(m, position);
-#if PREFETCHES
-        EACH_COLUMN(w)
-            prefetch_row(&steps[w], i);
-#endif
-        add_row(m, steps, position, LANE, interior, product);
-    }
-#if LANES > 1
-    EACH_COLUMN(w)
-        product[w] = lanes_sum(product[w], LANES, SPREAD, scratch);
-#endif
-#endif
     EACH_COLUMN(w) {
         step_t *s = &steps[w];
-        if (!live || LANE != 0 || !s->active)
-            continue;
+#if LOADS_AHEAD
+        load_ahead(s, i);
+#endif
 #if HAS_INPUT && SQUARE
         s->own = GATHER(i);
 #endif
+    }
+}
+
+INLINE void end_row(step_t *steps, const matrix *m, index_t i, const scalar *product)
+{
+    EACH_COLUMN(w) {
+        step_t *s = &steps[w];
+        if (!s->active)
+            continue;
 #if HAS_MATRIX
         s->product = add_long_row(m, s, i, product[w]);
 #elif HAS_INPUT && !FORMS_ONLY
@@ -73,10 +62,66 @@ INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, b
     }
 }
 
+/* `position` counts rows as the format stores them. Only `live` work-items have a row. */
+INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, bool interior,
+                  local scalar *scratch)
+{
+    index_t i = position;
+    if (LANES == 1 && !live) /* one block of code lets the compiler start all loads together */
+        return;
+    scalar product[WIDTH];
+    EACH_COLUMN(w)
+        product[w] = ZERO;
+#if HAS_MATRIX
+    if (live) {
+        i = row_of(m, position);
+        begin_row(steps, i);
+        add_row(m, steps, position, LANE, interior, product);
+    }
+#else
+    begin_row(steps, i);
+#endif
+#if LANES > 1
+    EACH_COLUMN(w)
+        product[w] = lanes_sum(product[w], LANES, SPREAD, scratch);
+#endif
+    if (live && LANE == 0)
+        end_row(steps, m, i, product);
+}
+
+#if ROWS_TOGETHER
+/* multiply_rows() saves a sixth by not guarding zeros, so rows that came out infinite are redone.
+ */
+INLINE void visit_together(step_t *steps, const matrix *m, index_t first, index_t count)
+{
+    scalar products[ROWS_TOGETHER][WIDTH], total = ZERO;
+    multiply_rows(m, steps, first, count, products);
+    for (index_t k = 0; k < count; k++)
+        EACH_COLUMN(w)
+            total = accumulate(total, products[k][w]);
+#pragma nounroll
+    for (index_t k = 0; k < count && !is_finite(total); k++) {
+        EACH_COLUMN(w)
+            products[k][w] = ZERO;
+        add_row(m, steps, first + k, 0, false, products[k]);
+    }
+    for (index_t k = 0; k < count; k++) {
+        index_t i = row_of(m, first + k);
+        begin_row(steps, i);
+        end_row(steps, m, i, products[k]);
+    }
+}
+#endif
+
 INLINE void visit_all(step_t *steps, const matrix *m, uint rows, uint backward,
                       local scalar *scratch)
 {
-#if IS_CPU
+#if ROWS_TOGETHER
+    FOR_EACH(set, (rows + ROWS_TOGETHER - 1) / ROWS_TOGETHER) {
+        index_t first = (index_t)set * ROWS_TOGETHER;
+        visit_together(steps, m, first, min(rows - first, (index_t)ROWS_TOGETHER));
+    }
+#elif IS_CPU
     index_t end = RUN_START(rows, GROUP + 1), interior_end = min(end, (index_t)INTERIOR_END);
     for (index_t i = RUN_START(rows, GROUP); i < end; i++) {
         if (i >= INTERIOR_BEGIN)
@@ -206,7 +251,7 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
     EACH_COLUMN(nth_) {                                                          \
         step_t *s = &steps[nth_];                                                \
         uint column = s->column = first_column + COLUMN_OF(nth_, ITEM % SPREAD); \
-        s->active = WIDTH * SPREAD == 1 || IS_OPEN(column);                      \
+        s->active = !GATES_COLUMNS || IS_OPEN(column);                           \
         FIELDS(BIND) PRODUCT_FIELDS(BIND) EACH_SUM(k) s->sum[k] = ZERO;          \
     }                                                                            \
     bool any_open = false;                                                       \

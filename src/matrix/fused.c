@@ -31,6 +31,7 @@ void operator_fused(linop *A, const vector *x, const vector *y, const kryla_fuse
         }
     }
     const vector *z = steps & KRYLA_FUSED_CHAIN ? f->z : NULL;
+    step_define(&s, "READS_Z", z && !scalar_is_zero(f->delta));
     const kryla_scalar unused = {0};
     operator_step(A, x, &s,
                   FIELDS(steps & KRYLA_FUSED_ADD ? field_inout(y) : field_out(y),

@@ -76,6 +76,8 @@ static void read_offsets(context *ctx, offset_list *list)
         return;
     buffer_read(list->offsets, 0, list->count * sizeof *offsets, offsets);
     for (size_t d = 0; d < list->count; d++) {
+        if (d + LAST_OFFSETS >= list->count)
+            list->last[d + LAST_OFFSETS - list->count] = offsets[d];
         list->negative += offsets[d] < 0;
         list->has_main |= offsets[d] == 0;
         list->lowest = MIN(list->lowest, offsets[d]);

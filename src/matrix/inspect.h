@@ -16,12 +16,15 @@ pattern_facts inspect_pattern(context *ctx, const csr *m);
  * The range has at most 32 sizes. */
 size_t inspect_blocks(context *ctx, const csr *m, size_t smallest, size_t largest);
 
+enum { LAST_OFFSETS = 16 };
+
 /* The distinct offsets, rising, as ints. */
 typedef struct offset_list {
     buffer *offsets;
     size_t count, negative; /* how many there are; how many are below zero */
     bool has_main;
     int64_t lowest, highest;
+    int32_t last[LAST_OFFSETS]; /* the highest ones; the list ends where this array ends */
 } offset_list;
 
 /* Only counts them if there are more than `most`. */

@@ -1,7 +1,10 @@
 #include "matrix/layout.h"
 #include <string.h>
 
-enum { SEGMENT = 1024, MOST_DIAGONALS = 1024, MOST_FORCED_DIAGONALS = 65536 };
+enum { MOST_DIAGONALS = 1024, MOST_FORCED_DIAGONALS = 65536 };
+
+/* A CPU reads more diagonals than this slower than it reads twice the bytes in one stream. */
+enum { MOST_CPU_DIAGONALS = 40 };
 
 /* The most that a chosen format may take, over the size of CSR or BSR. */
 static const double memory_allowance = 1.12;
@@ -49,14 +52,29 @@ typedef struct planner {
     size_t wave;        /* rows that it takes to occupy a GPU */
 } planner;
 
+/* Work-items for each row, where few long rows would leave much of a GPU idle. */
+static size_t lanes_to_fill(const planner *p, size_t most)
+{
+    size_t lanes = 1;
+    while (!p->ctx->device.traits.cpu && 2 * lanes <= most &&
+           p->mean_length >= 2 * (double)lanes * 16 && p->m->rows * lanes < 4 * p->wave)
+        lanes *= 2;
+    return lanes;
+}
+
 static bool plan_dia(const planner *p, arena *a, mirror symmetry, layout *l)
 {
     bool forced = p->options->format == FORMAT_DIA;
+    if (!forced && p->ctx->device.traits.cpu && p->block > 1)
+        return false;
     if (!forced && (double)p->facts->longest_row > 2 * p->mean_length + 2)
         return false;
     size_t most =
         forced ? MOST_FORCED_DIAGONALS : MIN(MOST_DIAGONALS, (size_t)(2 * p->mean_length));
+    if (!forced && p->ctx->device.traits.cpu)
+        most = MIN(most, MOST_CPU_DIAGONALS);
     *l = (layout){.format = FORMAT_DIA, .mirror = symmetry, .longest_short = UINT32_MAX};
+    l->lanes = lanes_to_fill(p, 4);
     l->diagonals = inspect_offsets(a, p->m, p->facts->bandwidth, most);
     /* An odd multiple of the alignment keeps diagonals out of each other's cache sets. */
     l->stride = p->m->rows < 1024 ? p->m->rows : (divide_up(p->m->rows, 32) | 1) * 32;
@@ -76,9 +94,9 @@ static void plan_long_rows(const planner *p, arena *a, size_t lanes, layout *l)
     context *ctx = p->ctx;
     const csr *m = p->m;
     bool in_runs = ctx->device.traits.cpu && l->chunk <= 1;
-    size_t share = m->nnz / (in_runs ? 8 * (size_t)ctx->device.info.compute_units : 4 * p->wave);
+    size_t share = m->nnz / (in_runs ? 8 * (size_t)ctx->device.info.compute_units : 8 * p->wave);
     size_t longest =
-        MAX(MAX(share * lanes, (size_t)(4 * p->mean_length)), in_runs ? 65536 : 48 * lanes);
+        MAX(MAX(share * lanes, (size_t)(3 * p->mean_length)), in_runs ? 65536 : 32 * lanes);
     l->longest_short = p->facts->longest_row > longest ? longest : UINT32_MAX;
     if (p->facts->longest_row <= longest)
         return;
@@ -86,8 +104,8 @@ static void plan_long_rows(const planner *p, arena *a, size_t lanes, layout *l)
     l->long_start = arena_buffer(a, m->rows + 1, sizeof(uint32_t));
     buffer *count = arena_zeros(a, 1, sizeof(uint32_t));
     launch(pattern_program(ctx), "measure_long_rows", grid_over(ctx, m->rows),
-           ARGS(arg_u32(m->rows), arg_u32(longest), arg_u32(SEGMENT), arg_in(m->row_start),
-                arg_out(l->segment_start), arg_out(l->long_start), arg_inout(count)));
+           ARGS(arg_u32(m->rows), arg_u32(longest), arg_in(m->row_start), arg_out(l->segment_start),
+                arg_out(l->long_start), arg_inout(count)));
     scan(ctx, l->segment_start, m->rows);
     scan(ctx, l->long_start, m->rows);
     l->segment_count = buffer_read_u32(l->segment_start, m->rows);
@@ -102,7 +120,7 @@ static void plan_csr(const planner *p, arena *a, layout *l)
     double entries_each = p->m->rows < p->wave ? 1.5 : 4;
     size_t lanes = floor_power_of_two((size_t)(p->mean_length / entries_each));
     size_t most = p->m->rows < p->wave / 256 ? 256 : (size_t)p->ctx->device.traits.simd_width;
-    *l = (layout){.format = FORMAT_CSR, .slots = p->m->nnz};
+    *l = (layout){.format = FORMAT_CSR, .slots = p->m->nnz, .batch = 4};
     l->lanes = MIN(MIN(lanes, most), (size_t)p->ctx->device.traits.group_size);
     plan_long_rows(p, a, l->lanes, l);
 }
@@ -164,7 +182,7 @@ static void fix_length(const planner *p, layout *l)
     size_t chunks = divide_up(p->m->rows / l->block, l->chunk),
            length = p->facts->longest_row / l->block;
     size_t slots = chunks * l->chunk * length * l->block * l->block;
-    if (p->ctx->device.traits.cpu || l->long_rows || !length || length > 8 ||
+    if (p->ctx->device.traits.cpu || l->long_rows || l->lanes > 1 || !length || length > 8 ||
         (double)slots > 1.01 * (double)l->slots || slots > INDEX_LIMIT)
         return;
     l->fixed_length = length;
@@ -185,6 +203,14 @@ static void store_columns(const planner *p, arena *a, layout *l)
                        arg_in(m->col), arg_in(l->chunk_base), arg_inout(l->columns)));
 }
 
+/* A CPU keeps the sums of a chunk in registers. On a GPU a chunk is what loads together. */
+static size_t usual_chunk(const device_traits *t, const layout *l)
+{
+    if (t->cpu)
+        return floor_power_of_two(16 / l->block);
+    return MAX((size_t)t->simd_width / (l->block == 1 && l->lanes > 2 ? l->lanes : 1), 1);
+}
+
 static bool plan_sell(const planner *p, arena *a, layout *l)
 {
     const options *o = p->options;
@@ -193,10 +219,12 @@ static bool plan_sell(const planner *p, arena *a, layout *l)
     bool as_blocks = o->format == FORMAT_BSR || (o->format == FORMAT_AUTO && p->block > 1);
     *l = (layout){.format = as_blocks ? FORMAT_BSR : FORMAT_SELL,
                   .block = as_blocks ? MAX(p->block, 1) : 1,
-                  .chunk = (size_t)(o->chunk > 0 ? o->chunk : t->simd_width),
+
                   .sigma = (size_t)MAX(o->sigma, 1)};
-    l->batch = t->cpu ? 1 : MAX((p->mean_length <= 4 ? 4 : 8) / l->block, 1);
-    plan_long_rows(p, a, 1, l);
+    l->lanes = lanes_to_fill(p, l->block > 1 ? 4 : 16);
+    l->batch = l->block > 1 ? MIN(MAX(24 / l->block, 1), 4) : p->mean_length <= 4 ? 4 : 8;
+    l->chunk = o->chunk > 0 ? (size_t)o->chunk : usual_chunk(t, l);
+    plan_long_rows(p, a, l->lanes, l);
 
     /* Sorting scatters the writes, so windows grow only while padding costs more than that. */
     double bytes = measure_chunks(p, a, l);
@@ -208,8 +236,7 @@ static bool plan_sell(const planner *p, arena *a, layout *l)
     if (forced && l->slots > INDEX_LIMIT)
         fail(p->ctx, KRYLA_TOO_LARGE, "in chunks of %zu the matrix has %zu slots; the limit is %d",
              l->chunk, l->slots, INDEX_LIMIT);
-    bool gains = !t->cpu || l->chunk_base || as_blocks;
-    if (!forced && (!gains || l->slots > INDEX_LIMIT || bytes > memory_allowance * p->plain_bytes))
+    if (!forced && (l->slots > INDEX_LIMIT || bytes > memory_allowance * p->plain_bytes))
         return false;
     fix_length(p, l);
     store_columns(p, a, l);
@@ -220,8 +247,19 @@ static void list_segments(const planner *p, arena *a, layout *l)
 {
     l->segments = arena_buffer(a, l->segment_count, 4 * sizeof(uint32_t));
     layout_launch(l, pattern_program(p->ctx), "list_segments", grid_over(p->ctx, p->m->rows),
-                  ARGS(arg_u32(p->m->rows), arg_u32(SEGMENT), arg_in(p->m->row_start),
-                       arg_in(l->segment_start), arg_out(l->segments)));
+                  ARGS(arg_u32(p->m->rows), arg_in(p->m->row_start), arg_in(l->segment_start),
+                       arg_out(l->segments)));
+}
+
+/* On a GPU, small matrices are bound by the launch, which CSR's fewer arrays make shorter. And a
+ * few long rows need more work-items each than chunks allow. */
+static bool suits_csr(const planner *p)
+{
+    if (p->ctx->device.traits.cpu)
+        return false;
+    if (p->block > 1)
+        return p->mean_length > 64 && p->m->rows < p->wave;
+    return p->m->rows < p->wave / 4 || p->m->nnz < 40 * p->wave;
 }
 
 layout layout_create(arena *a, const csr *m, const pattern_facts *facts, size_t block,
@@ -239,17 +277,13 @@ layout layout_create(arena *a, const csr *m, const pattern_facts *facts, size_t 
                                       4 * (double)m->rows / (double)block,
                        .wave = 256 * (size_t)ctx->device.info.compute_units};
     bool is_free = o->format == FORMAT_AUTO && o->chunk < 0 && o->sigma < 0;
-    /* With one work-item a row, a few long rows would leave most of a GPU idle. */
-    bool needs_lanes = !ctx->device.traits.cpu && p.mean_length > (block > 1 ? 64 : 16) &&
-                       (double)m->rows < (double)p.wave * MIN(p.mean_length / 32, 2);
-    bool as_csr = o->format == FORMAT_CSR || (is_free && (needs_lanes || !m->nnz));
+    bool as_csr = o->format == FORMAT_CSR || (is_free && !m->nnz);
 
     layout l = {0};
     arena trial = arena_on(ctx);
     bool done =
         !as_csr && (is_free || o->format == FORMAT_DIA) && plan_dia(&p, &trial, symmetry, &l);
-    bool is_small = !ctx->device.traits.cpu && block == 1 && m->rows < p.wave / 4;
-    if (!done && !as_csr && !(is_free && is_small)) {
+    if (!done && !as_csr && !(is_free && suits_csr(&p))) {
         arena_release(&trial);
         done = plan_sell(&p, &trial, &l);
     }

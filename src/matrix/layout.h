@@ -7,7 +7,7 @@
 typedef struct layout {
     int format;   /* any FORMAT_ but auto */
     size_t slots; /* outside DIA, where the count depends on `mirror` */
-    size_t lanes; /* work-items for a row of CSR */
+    size_t lanes; /* work-items for a row */
 
     offset_list diagonals;
     size_t stride;

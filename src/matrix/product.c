@@ -8,11 +8,22 @@ static void add_arguments(step_product *product, const argument *arguments, size
     product->argument_count += count;
 }
 
+/* Whether the matrix would only push the vectors out of a GPU's cache. */
+static bool outgrows_cache(const matrix *A)
+{
+    size_t bytes = buffer_size(A->slots) + buffer_size(A->layout.columns);
+    return bytes > ((size_t)A->base.ctx->device.info.compute_units << 17);
+}
+
 static void bind_values(const matrix *A, step_product *product, size_t slots, bool long_rows)
 {
     macro_word(&product->macros, "ENTRY", type_name(A->base.type));
     macro_number(&product->macros, "CODED", A->table != NULL);
     macro_number(&product->macros, "LONG_ROWS", long_rows);
+    /* Diagonals gain nothing by it, and the few work-items of a short CSR row reuse cache lines. */
+    bool is_read_once = A->layout.chunk_start || product->lanes >= 16;
+    macro_number(&product->macros, "STREAMS", is_read_once && outgrows_cache(A));
+    macro_number(&product->macros, "BATCH", A->base.ctx->device.traits.cpu ? 1 : A->layout.batch);
     size_t bytes = slots * (A->table ? 1 : type_size(A->base.type));
     add_arguments(product, ARGS(arg_buffer(A->slots, ACCESS_READ, bytes), arg_in(A->table),
                                 arg_in(long_rows ? A->layout.segment_start : NULL)));
@@ -20,7 +31,7 @@ static void bind_values(const matrix *A, step_product *product, size_t slots, bo
 
 static void bind_rows(const matrix *A, step_product *product, buffer *rows, size_t entries)
 {
-    product->files = "matrix/entries.cl matrix/csr.cl";
+    product->files = "matrix/entries.cl matrix/csr.cl matrix/runs.cl";
     add_arguments(product, ARGS(arg_in(rows),
                                 arg_buffer(A->pattern.col, ACCESS_READ, entries * sizeof(uint32_t)),
                                 arg_u32(A->layout.longest_short)));
@@ -28,10 +39,9 @@ static void bind_rows(const matrix *A, step_product *product, buffer *rows, size
 
 static void bind_sell(const layout *l, step_product *product)
 {
-    product->files = "matrix/entries.cl matrix/sell.cl";
+    product->files = "matrix/entries.cl matrix/sell.cl matrix/runs.cl";
     macro_number(&product->macros, "BLOCK", l->block);
     macro_number(&product->macros, "CHUNK", l->chunk);
-    macro_number(&product->macros, "BATCH", l->batch);
     macro_number(&product->macros, "SORTED", l->row_at != NULL);
     macro_number(&product->macros, "SHORT_COLUMNS", l->chunk_base != NULL);
     macro_number(&product->macros, "FIXED_LENGTH", l->fixed_length);
@@ -53,17 +63,24 @@ static void bind_dia(const matrix *A, step_product *product)
         macro_number(&product->macros, "ORDER", A->order);
     }
     int64_t first = l->mirror ? d->highest : -d->lowest, end = (int64_t)A->base.cols - d->highest;
-    add_arguments(product, ARGS(arg_in(d->offsets), arg_u32(d->count - stored), arg_u32(l->stride),
-                                arg_u32(A->base.cols), arg_u32((size_t)first),
-                                arg_u32((size_t)MAX(end, 0))));
+    argument by_value[LAST_OFFSETS / 4] = {0};
+    for (size_t k = 0; k < LAST_OFFSETS; k++) {
+        by_value[k / 4].bytes = sizeof by_value->value;
+        if (k < stored && stored <= LAST_OFFSETS)
+            by_value[k / 4].value.u32[k % 4] = (uint32_t)d->last[LAST_OFFSETS - stored + k];
+    }
+    add_arguments(product, ARGS(arg_in(d->offsets)));
+    add_arguments(product, by_value, COUNT(by_value));
+    add_arguments(product,
+                  ARGS(arg_u32(d->count - stored), arg_u32(l->stride), arg_u32(A->base.cols),
+                       arg_u32((size_t)first), arg_u32((size_t)MAX(end, 0))));
 }
 
 static vector multiply_segments(const matrix *A, const vector *x, arena *scratch)
 {
     const layout *l = &A->layout;
     vector sums = vector_like(scratch, x, l->segment_count);
-    step_product product = {.input = x,
-                            .lanes = l->long_entries / l->segment_count > 512 ? 128 : 32};
+    step_product product = {.input = x, .lanes = 32};
     product.effort = l->long_entries / l->segment_count;
     bind_values(A, &product, l->long_entries, false);
     bind_rows(A, &product, l->segments, l->long_entries);
@@ -80,7 +97,7 @@ void matrix_fuse(linop *base, step_product *product, arena *scratch)
     if (l->long_rows)
         product->ready = multiply_segments(A, product->input, scratch);
     product->lanes = MAX(l->lanes, 1);
-    product->gathers = l->chunk_start && !l->row_at && !l->long_rows;
+    product->gathers = l->chunk_start && !l->row_at && !l->long_rows && l->lanes == 1;
     product->effort = A->pattern.nnz / MAX(base->rows, 1);
     bind_values(A, product, layout_slots(l) - l->long_entries, l->long_rows > 0);
     if (l->format == FORMAT_DIA)

@@ -126,7 +126,8 @@ static void shape_pass(pass *p, size_t group_size)
     size_t words = p->width * (sums + 1) * type_size(p->step->type) / 4;
     if (p->product->gathers && words <= 12 && group_size == (size_t)t->group_size)
         p->group_size = (size_t)t->gather_group_size;
-    if (p->step->rows >= (size_t)8192 * p->step->ctx->device.info.compute_units)
+    if (p->product->gathers && !p->step->sums &&
+        p->step->rows >= (size_t)8192 * p->step->ctx->device.info.compute_units)
         p->unroll = MIN(p->spread, 2);
 }
 
@@ -149,13 +150,27 @@ static bool is_paired(const pass *p)
            (p->width | x->row_step | (x->offset + p->first_column)) % 2 == 0;
 }
 
+/* A product's loads need registers, so only large groups, which would run alone, are doubled. */
+static bool doubles_groups(const pass *p)
+{
+    bool has_matrix = p->product && p->product->files;
+    return p->step->lean && p->width == 1 &&
+           (!has_matrix || p->group_size > (size_t)p->step->ctx->device.traits.group_size);
+}
+
+static gate gate_of(const step *s)
+{
+    gate g = s->ctx->gate;
+    return g.columns == 1 || g.columns == s->columns ? g : (gate){0};
+}
+
 /* A product that reduces has 1024 work-items on each NVIDIA unit, so each may take 64 registers.
  * Left alone, the compiler saves registers for more work-items, and keeps few loads in flight. */
 static bool fills_registers(const pass *p)
 {
     const step *s = p->step;
     return s->ctx->device.traits.ptx && p->product && p->product->files && s->sums && !s->repeats &&
-           p->group_size == 256 && p->width * (s->sums + 1) * type_size(s->type) <= 64 && !s->lean;
+           p->group_size == 256 && p->width * (s->sums + 1) * type_size(s->type) <= 64;
 }
 
 static void define_product(const pass *p, macro_list *m)
@@ -190,6 +205,7 @@ static program *pass_program(const pass *p)
     macro_number(m, "LANES", p->lanes);
     macro_number(m, "UNROLL", p->unroll);
     macro_number(m, "DEVICE_COEFFICIENTS", has_device_coefficient(p));
+    macro_number(m, "GATES_COLUMNS", p->width * p->spread > 1 && gate_of(s).flags);
     macro_number(m, "REPEATS", s->repeats);
     macro_number(m, "IN_TEAM", s->team && s->sums && !p->forms_only);
     if (p->product)
@@ -210,9 +226,10 @@ static size_t add_field(const pass *p, const field *f, argument *arguments)
         size_t bytes = v->rows * MIN(v->columns, p->spread * p->width) * type_size(v->type);
         arguments[count++] =
             arg_buffer(v->data, mode ? mode : MAX(f->mode, ACCESS_READ), is_idle ? 0 : bytes);
-        arguments[count++] = (argument){
-            .bytes = 16,
-            .value.u32 = {(uint32_t)v->offset, (uint32_t)v->row_step, (uint32_t)v->column_step}};
+        arguments[count++] =
+            (argument){.bytes = 16,
+                       .value.u32 = {(uint32_t)v->offset, (uint32_t)v->row_step,
+                                     (uint32_t)v->column_step, (uint32_t)type_size(v->type)}};
     }
     if (f->kind != FIELD_VECTOR) {
         arguments[count++] = f->argument;
@@ -235,7 +252,7 @@ static size_t count_groups(const pass *p, size_t sums, size_t group_size)
     size_t tiles = MAX(divide_up(items, group_size * p->unroll), 1);
     size_t times_usual = divide_up(group_size, (size_t)ctx->device.traits.group_size);
     size_t most = divide_up(grid_reducing(ctx, SIZE_MAX / 2).groups, times_usual);
-    bool doubles = p->step->lean && p->width == 1 && tiles >= 8 * most;
+    bool doubles = doubles_groups(p) && tiles >= 8 * most;
     return sums ? MIN(tiles, doubles ? 2 * most : most) : tiles;
 }
 
@@ -246,7 +263,7 @@ static void launch_pass(const pass *p, program *code, size_t sums)
     size_t groups = count_groups(p, sums, code->group_size);
     buffer *partials =
         sums ? buffer_create(ctx, groups * sums * p->spread * p->width, type_size(s->type)) : NULL;
-    gate g = ctx->gate.columns == 1 || ctx->gate.columns == s->columns ? ctx->gate : (gate){0};
+    gate g = gate_of(s);
     argument arguments[8 + 3 * MAX_FIELDS + COUNT(p->product->arguments)] = {
         arg_u32(s->rows),     arg_u32(p->first_column),
         arg_u32(s->backward), arg_buffer(g.flags, ACCESS_READ, 0),

@@ -2,10 +2,13 @@
 #include "core/parallel.h"
 #include "io/words.h"
 #include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 kryla_status source_fail(source *s, kryla_status status, const char *format, ...)
 {
@@ -64,10 +67,46 @@ static size_t decode(source *s, char *bytes, size_t count)
     return count;
 }
 
+typedef struct plain_read {
+    const source *source;
+    char *bytes;
+    atomic_int cause; /* an errno, or -1 if the file has shrunk */
+} plain_read;
+
+static void read_range(void *shared, size_t begin, size_t end)
+{
+    plain_read *r = shared;
+    while (begin < end && !r->cause) {
+        ssize_t count = pread(r->source->descriptor, r->bytes + begin, end - begin,
+                              r->source->offset + (off_t)begin);
+        if (count > 0)
+            begin += (size_t)count;
+        else if (count == 0 || errno != EINTR)
+            r->cause = count ? errno : -1;
+    }
+}
+
+/* One core copies a file slower than all of them parse it. */
+static size_t read_on_all_cores(source *s, char *bytes, size_t wanted)
+{
+    plain_read r = {s, bytes, 0};
+    size_t count = MIN(wanted, (size_t)(s->size - s->offset));
+    parallel_for(count, 8 * (size_t)LINE_LIMIT, read_range, &r);
+    s->at_end = count < wanted;
+    s->offset += (int64_t)count;
+    if (r.cause)
+        error_set(&s->ahead_error, KRYLA_BAD_FILE, "%s",
+                  r.cause < 0 ? "the file shrank while it was read" : strerror(r.cause));
+    return r.cause ? 0 : count;
+}
+
 static size_t read_bytes(source *s, char *bytes, size_t wanted)
 {
+    if (s->size != INT64_MAX && s->size >= s->offset)
+        return read_on_all_cores(s, bytes, wanted);
     int count = gzread(s->file, bytes, (unsigned)wanted), code;
     s->at_end = count < (int)wanted;
+    s->offset += MAX(count, 0);
     gzerror(s->file, &code);
     if (code == Z_MEM_ERROR)
         error_set(&s->ahead_error, KRYLA_NO_MEMORY, "too little host memory");
@@ -82,7 +121,7 @@ static size_t read_bytes(source *s, char *bytes, size_t wanted)
 /* Windows start small, so that a bad header is refused at once, and grow to feed every core. */
 static size_t next_read_size(const source *s)
 {
-    size_t most = 8 * (size_t)LINE_LIMIT * MIN(host_cores(), 32);
+    size_t most = 4 * (size_t)LINE_LIMIT * MIN(host_cores(), 32);
     return MIN(LINE_LIMIT + 4 * s->current.length, most);
 }
 
@@ -158,9 +197,12 @@ kryla_status source_open(source *s, const char *path, kryla_error *error)
 {
     *s = (source){.path = path, .error = error, .size = INT64_MAX};
     struct stat facts;
-    if (stat(path, &facts) != 0 || !(s->file = gzopen(path, "rbe")))
-        return error_set(error, errno == ENOMEM ? KRYLA_NO_MEMORY : KRYLA_BAD_FILE,
-                         "cannot read %s: %s", path, strerror(errno));
+    if (stat(path, &facts) != 0 || (s->descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        return error_set(error, KRYLA_BAD_FILE, "cannot read %s: %s", path, strerror(errno));
+    if (!(s->file = gzdopen(s->descriptor, "rb"))) {
+        close(s->descriptor);
+        return source_no_memory(s);
+    }
     if (S_ISDIR(facts.st_mode))
         return error_set(error, KRYLA_BAD_FILE, "cannot read %s: it is a folder", path);
     gzbuffer(s->file, 65536);

@@ -27,6 +27,8 @@ typedef struct source {
     powers_of_ten powers;
 
     gzFile file;
+    int descriptor; /* of `file` */
+    int64_t offset; /* bytes taken from it */
     window current, ahead;
     bool is_ahead, at_end;
     kryla_error ahead_error; /* held back until the lines before it are taken */

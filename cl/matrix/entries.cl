@@ -73,7 +73,11 @@ typedef float2 pair;
 #endif
 
 /* A CPU's own prefetcher loses track of a matrix among gathers or many diagonals. */
+#if defined(__x86_64__) || defined(__aarch64__)
 #define FETCH_AHEAD(p, bytes) __builtin_prefetch((const char *)((size_t)(p) + (bytes)))
+#else
+#define FETCH_AHEAD(p, bytes) (void)0
+#endif
 
 #define NO_ENTRY ((ENTRY)(0))
 

@@ -219,7 +219,6 @@ static bool plan_sell(const planner *p, arena *a, layout *l)
     bool as_blocks = o->format == FORMAT_BSR || (o->format == FORMAT_AUTO && p->block > 1);
     *l = (layout){.format = as_blocks ? FORMAT_BSR : FORMAT_SELL,
                   .block = as_blocks ? MAX(p->block, 1) : 1,
-
                   .sigma = (size_t)MAX(o->sigma, 1)};
     l->lanes = lanes_to_fill(p, l->block > 1 ? 4 : 16);
     l->batch = l->block > 1 ? MIN(MAX(24 / l->block, 1), 4) : p->mean_length <= 4 ? 4 : 8;

@@ -139,6 +139,8 @@ KERNEL void find_partners(uint rows, uint only_diagonal, global const uint *rest
             partner[e] = (split < end && col[split] == p ? split : NO_PARTNER) | (fills ? FLAG : 0);
             lower_to(&found->no_fills, fills ? 0 : NONE);
         }
+        lower_to(&found->longest_inverted,
+                 ~(lower[p + 1] - lower[p] + 1 + upper[p + 1] - upper[p]));
         for (uint e = upper[p]; e < upper[p + 1]; e++)
             partner[e] = p;
     }

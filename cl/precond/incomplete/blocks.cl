@@ -2,7 +2,13 @@
 
 #define AREA (BLOCK_SIZE * BLOCK_SIZE)
 #define SMALL_BLOCK (BLOCK_SIZE <= 4)
-#if !SMALL_BLOCK
+#if SMALL_BLOCK
+#define OPERAND_SPACE
+#else
+#define OPERAND_SPACE global
+#endif
+#define INVERTS_PRIVATELY (BLOCK_SIZE <= 16)
+#if !INVERTS_PRIVATELY
 #define BLOCK_SPACE global /* for block_inverse.cl */
 #endif
 
@@ -26,13 +32,23 @@ INLINE scalar mirror_of(scalar a, uint form)
 #define BITS as_int
 #endif
 
+INLINE scalar look_at(global const scalar *w, uint at)
+{
+    volatile global const real *parts = (volatile global const real *)(w + at);
+    return MAKE(SCALAR, parts[0], COMPLEX ? parts[1] : 0);
+}
+
+INLINE bool is_set(scalar value)
+{
+    return BITS(real_part(value)) != -1 && BITS(imag_part(value)) != -1;
+}
+
 INLINE scalar fetch(global const scalar *w, uint at, bool *arrived)
 {
 #if WAITS
-    volatile global const real *parts = (volatile global const real *)(w + at);
-    real re = parts[0], im = COMPLEX ? parts[1] : 0;
-    *arrived &= BITS(re) != -1 && BITS(im) != -1;
-    return MAKE(SCALAR, re, im);
+    scalar value = look_at(w, at);
+    *arrived &= is_set(value);
+    return value;
 #else
     return w[at];
 #endif

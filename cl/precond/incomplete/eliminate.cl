@@ -91,6 +91,13 @@ INLINE void finish_row(const job *j, uint p, scalar *small_pivot)
     store_strip(pivot, small_pivot);
     invert_pivot(small_pivot);
     store_strip(inverse, small_pivot);
+#elif INVERTS_PRIVATELY
+    scalar copy[AREA];
+    for (uint k = 0; k < AREA; k++)
+        copy[k] = pivot[k];
+    invert_pivot(copy);
+    for (uint k = 0; k < AREA; k++)
+        inverse[k] = copy[k];
 #else
     for (uint k = 0; k < AREA; k++)
         inverse[k] = pivot[k];

@@ -2,7 +2,8 @@
 
 typedef struct {
     uint missing_diagonal, levels, entries, gave_up;
-    uint no_fills; /* 0 if elimination changes more than the diagonal blocks */
+    uint no_fills;         /* 0 if elimination changes more than the diagonal blocks */
+    uint longest_inverted; /* ~(the most entries in a row) */
 } summary;
 
 /* Which blocks of A take part. */

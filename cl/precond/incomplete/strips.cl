@@ -1,4 +1,4 @@
-/* Arithmetic on blocks, for both ways to eliminate. */
+/* Arithmetic on blocks, for all ways to eliminate. */
 
 /* A strip is the rows of a block that are in registers together: all of a small one. */
 #define STRIP_ROWS (SMALL_BLOCK ? BLOCK_SIZE : 1)
@@ -23,7 +23,7 @@ INLINE void store_strip(global scalar *to, const scalar *strip)
 
 /* sum += sign strip block */
 INLINE void add_product(scalar *sum, real sign, const scalar *strip,
-                        BLOCK_SPACE const scalar *block)
+                        OPERAND_SPACE const scalar *block)
 {
     EACH_IN_STRIP(k) {
         uint c = k % BLOCK_SIZE;

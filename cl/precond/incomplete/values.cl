@@ -62,7 +62,7 @@ INLINE scalar square_root(scalar a)
 }
 
 /* Replaces the pivot by the Cholesky factor of `sign` times it. False if there is none. */
-INLINE bool take_root(BLOCK_SPACE scalar *a, uint form, real sign)
+INLINE bool take_root(OPERAND_SPACE scalar *a, uint form, real sign)
 {
     bool exists = true, must_be_positive = !COMPLEX || form & FORM_CONJUGATED;
     EACH_IN_BLOCK(c) {
@@ -115,13 +115,13 @@ KERNEL void check_pivots(GIVEN_PARAMETERS, uint either_sign, global const uint *
     }
 }
 
-/* Divides by the pivots: U in place, or with ONLY_PIVOTS both triangles as they come from A. A
- * work-item has one row of a block of L, or one column of a block of U. */
+/* Divides by the pivots: U in place, L too if ENTRYWISE, or with ONLY_PIVOTS both as they come from
+ * A. A work-item has one row of a block of L, or one column of a block of U. */
 KERNEL void divide_entries(GIVEN_PARAMETERS, uint entries, global const uint *restrict start,
                            global const uint *restrict col, global const uint *restrict partner,
                            global const scalar *restrict inverse, global scalar *restrict values)
 {
-    uint first_upper = start[1 + rows], first = ONLY_PIVOTS ? rows : first_upper;
+    uint first_upper = start[1 + rows], first = ONLY_PIVOTS || ENTRYWISE ? rows : first_upper;
     FOR_EACH(t, (entries - first) * BLOCK_SIZE) {
         uint e = first + t / BLOCK_SIZE, line = t % BLOCK_SIZE;
         bool is_upper = e >= first_upper;

@@ -1,16 +1,32 @@
 /* The numerical factorisation. */
 #include "precond/incomplete/factors.h"
 
-enum { LARGEST_SMALL_BLOCK = 4, WARP = 32, LONG_ROW = 8 };
+enum { LARGEST_SMALL_BLOCK = 4, WARP = 32, LONG_ROW = 8, MOST_ENTRYWISE = 128 };
 
 static bool changes_only_pivots(const factors *F)
 {
     return F->found.no_fills && F->block <= LARGEST_SMALL_BLOCK;
 }
 
+static size_t longest_row(const factors *F)
+{
+    return (uint32_t)~F->found.longest_inverted;
+}
+
+/* A work-item for each entry. Its work grows with the square of a row's length. */
+static bool goes_entrywise(const factors *F)
+{
+    size_t items = F->rows * round_up(longest_row(F), 8);
+    return F->waits && F->block == 1 && !changes_only_pivots(F) &&
+           longest_row(F) <= MOST_ENTRYWISE &&
+           items <= MIN((size_t)8 * F->found.entries, INDEX_LIMIT);
+}
+
 /* The work-items that share the elimination of a row. */
 static size_t lanes_of(const factors *F)
 {
+    if (goes_entrywise(F))
+        return round_up(longest_row(F), 8);
     bool is_heavy = F->block > LARGEST_SMALL_BLOCK || F->found.entries >= LONG_ROW * F->rows ||
                     F->A->facts.longest_row >= F->block * WARP;
     bool has_warps = F->base.ctx->device.traits.ptx && F->rows <= INDEX_LIMIT / WARP;
@@ -24,9 +40,13 @@ static program *factor_program(const factors *F)
     "precond/block_inverse.cl precond/incomplete/strips.cl precond/incomplete/values.cl "       \
     "precond/incomplete/" job " precond/incomplete/schedule.cl"
     bool only_pivots = changes_only_pivots(F);
-    return program_get(F->base.ctx, only_pivots ? FILES("pivots.cl") : FILES("eliminate.cl"),
-                       "-DSCALAR=%s -DBLOCK_SIZE=%zu -DWAITS=%d -DONLY_PIVOTS=%d -DLANES=%zu",
-                       type_name(F->base.type), F->block, F->waits, only_pivots, lanes_of(F));
+    return program_get(
+        F->base.ctx,
+        only_pivots         ? FILES("pivots.cl")
+        : goes_entrywise(F) ? FILES("entrywise.cl")
+                            : FILES("eliminate.cl"),
+        "-DSCALAR=%s -DBLOCK_SIZE=%zu -DWAITS=%d -DONLY_PIVOTS=%d -DENTRYWISE=%d -DLANES=%zu",
+        type_name(F->base.type), F->block, F->waits, only_pivots, goes_entrywise(F), lanes_of(F));
 }
 
 #define SOURCE_ARGUMENTS(F, m) \
@@ -37,7 +57,11 @@ static program *factor_program(const factors *F)
 static void load_values(const factors *F, program *p, const csr *m, double shift)
 {
     context *ctx = F->base.ctx;
-    size_t entries = changes_only_pivots(F) ? F->rows : F->found.entries;
+    size_t entries = changes_only_pivots(F) || goes_entrywise(F) ? F->rows : F->found.entries;
+    if (goes_entrywise(F)) {
+        buffer_fill(F->values, UINT32_MAX);
+        buffer_fill(F->inverse, UINT32_MAX);
+    }
     launch(p, "load_values", grid_over(ctx, entries * F->block * F->block),
            ARGS(GIVEN_ARGUMENTS(F, m), arg_u32(entries), arg_out(F->values)));
     if (shift > 0)
@@ -54,6 +78,10 @@ static void eliminate(const factors *F, const row_job *job, const csr *m, arena 
         schedule_run(F, job,
                      ARGS(SOURCE_ARGUMENTS(F, m), PATTERN_ARGUMENTS(F), arg_inout(F->values),
                           arg_inout(F->inverse), arg_inout(posted)));
+    } else if (goes_entrywise(F)) {
+        schedule_run(F, job,
+                     ARGS(SOURCE_ARGUMENTS(F, m), PATTERN_ARGUMENTS(F), arg_inout(F->values),
+                          arg_inout(F->inverse)));
     } else {
         buffer *finished = F->waits ? arena_zeros(scratch, F->rows, sizeof(uint32_t)) : NULL;
         schedule_run(F, job,

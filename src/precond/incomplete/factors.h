@@ -17,7 +17,7 @@ enum { FORM_MIRRORED = 1, FORM_CONJUGATED = 2, FORM_LOWER = 4, FORM_UPPER = 8, F
 enum { CONTROL_GAVE_UP = 2, CONTROL_WORDS = 4 };
 
 typedef struct summary {
-    uint32_t missing_diagonal, levels, entries, gave_up, no_fills;
+    uint32_t missing_diagonal, levels, entries, gave_up, no_fills, longest_inverted;
 } summary;
 
 typedef struct kryla_factors {

@@ -45,7 +45,7 @@ static kryla_status run_cg(bench *b, bench_result *result)
     if (status)
         return status;
     char options[OPTIONS_SIZE] = "solver=cg precond=none tol=0";
-    append(options, sizeof options, "%s guess=zero", b->options);
+    append(options, sizeof options, " %s guess=zero", b->options);
     kryla_dense ones = host_ones(b->info.rows), x = {0};
     timed_solve s = {0};
     TRY(kryla_solver_create(b->matrix, options, &s.solver));

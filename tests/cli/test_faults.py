@@ -116,7 +116,7 @@ class FaultTest(ProgramTest):
         self.assertRegex((self.folder / "log").read_text(), r"(?s)^earlier\n.*%%Matrix.*later\n$")
 
     def test_tuned_settings_are_stored_and_used(self):
-        env = {"KRYLA_CONFIG_DIR": str(self.folder / "new" / "config"), "KRYLA_TRAITS": ""}
+        env = {"KRYLA_CONFIG_DIR": str(self.folder / "new" / "config"), "KRYLA_TRAITS": "fp64=no"}
         tuned = self.json("tune", "--size", "6", env=env)
         path = self.folder / "new" / "config" / "devices.json"
         stored = json.loads(path.read_text())

@@ -160,7 +160,7 @@ void find_an_eigenvalue(scenario *s)
 }
 
 /* A context of its own, and a vector that is long enough to be staged on its way. */
-void open_and_build(scenario *s)
+static void open_and_sum(scenario *s)
 {
     enum { ROWS = 1 << 19 };
     static float values[ROWS], back[ROWS];
@@ -183,6 +183,18 @@ void open_and_build(scenario *s)
     expect(norm.re == 7 && back[5] == 3 && back[ROWS - 1] == 4, "the vector is wrong", "");
     kryla_context_destroy(own);
     kryla_vector_destroy(x);
+}
+
+/* The first context fills an empty kernel cache, and the second loads from it. */
+void open_and_build(scenario *s)
+{
+    char folder[64];
+    snprintf(folder, sizeof folder, "/tmp/kryla-faults-%ld", (long)getpid());
+    setenv("KRYLA_CACHE_DIR", folder, 1);
+    for (volatile int round = 0; round < 2; round++) /* one call stack for both */
+        open_and_sum(s);
+    setenv("KRYLA_CACHE_DIR", "", 1);
+    remove_flat_folder(folder);
 }
 
 void write_and_read(scenario *s)

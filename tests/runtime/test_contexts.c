@@ -1,9 +1,7 @@
 /* Several contexts at once, and OpenCL contexts that span several devices. */
 #include "support/support.h"
-#include <glob.h>
 #include <kryla/opencl.h>
 #include <pthread.h>
-#include <unistd.h>
 
 enum { ROWS = 144 };
 
@@ -150,16 +148,10 @@ static void each_device_of_an_adopted_context_has_the_cache(void **state)
         skip();
     cl_context shared = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
     for (size_t k = 0; k < 2; k++) {
-        char folder[] = "/tmp/kryla-cache-XXXXXX", pattern[64];
+        char folder[] = "/tmp/kryla-cache-XXXXXX";
         setenv("KRYLA_CACHE_DIR", mkdtemp(folder), 1);
         kryla_statistics cold = sum_on(shared, devices[k]), warm = sum_on(shared, devices[k]);
-        glob_t entries = {0};
-        snprintf(pattern, sizeof pattern, "%s/*", folder);
-        glob(pattern, 0, NULL, &entries);
-        for (size_t e = 0; e < entries.gl_pathc; e++)
-            remove(entries.gl_pathv[e]);
-        globfree(&entries);
-        rmdir(folder);
+        remove_flat_folder(folder);
         assert_true(cold.programs_built == 1 && warm.programs_built == 0);
     }
     clReleaseContext(shared);

@@ -1,4 +1,5 @@
 #include "support/support.h"
+#include <dirent.h>
 #include <unistd.h>
 
 kryla_context *ctx;
@@ -126,6 +127,17 @@ const char *shared_path(const char *name)
         skip();
     }
     return path;
+}
+
+void remove_flat_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *item; (item = readdir(folder));)
+        unlinkat(dirfd(folder), item->d_name, 0);
+    closedir(folder);
+    rmdir(path);
 }
 
 void random_seed(uint64_t seed)

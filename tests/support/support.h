@@ -59,6 +59,9 @@ void *scratch(size_t count, size_t size);
 /* A path under ../shared; skips the test if it is absent, or fails with KRYLA_REQUIRE_SHARED. */
 const char *shared_path(const char *name);
 
+/* Removes a folder of plain files, if it is there. */
+void remove_flat_folder(const char *path);
+
 /* Seeded random numbers. Values are exact in single precision, with parts in (-1, 1). */
 void random_seed(uint64_t seed);
 size_t random_below(size_t limit);

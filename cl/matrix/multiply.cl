@@ -194,12 +194,14 @@ INLINE uint list_window(local const uint *bits, uint first, uint count, global u
     return count;
 }
 
-/* A group takes a wide row, and marks its columns in a window of bits that moves along it. */
-KERNEL void window_columns(uint inner, PATTERN(a), PATTERN(b), global const uint *restrict wide,
-                           FINDINGS)
+/* A group takes a wide row, and marks its columns in a window of bits that moves along it.
+ * That is slow, so with too many of them it does nothing, and the host hashes into larger tables.
+ */
+KERNEL void window_columns(uint inner, uint most_wide, PATTERN(a), PATTERN(b),
+                           global const uint *restrict wide, FINDINGS)
 {
     local uint bits[WINDOW_WORDS], counts[GROUP_SIZE], next;
-    for (uint w = GROUP; w < facts[WIDE_ROWS]; w += GROUPS) {
+    for (uint w = GROUP; w < facts[WIDE_ROWS] && facts[WIDE_ROWS] <= most_wide; w += GROUPS) {
         uint i = wide[w], count = 0;
         for (uint first = 0; first != VACANT;) {
             FOR_UNROLLED(slot, SLOTS)

@@ -45,17 +45,18 @@ static grid marking_grid(const context *ctx, const csr *A, const csr *B)
 typedef struct search {
     program *code;
     const csr *A, *B;
-    size_t lanes, stride;
+    size_t lanes, stride, most_wide;
     buffer *work; /* a CPU's marks, or a GPU's list of wide rows */
     buffer *draft, *facts;
 } search;
 
-static search begin_search(arena *a, program *p, const csr *A, const csr *B)
+/* Tables have room for `margin` times the mean number of terms in a row, or up to half less. */
+static search begin_search(arena *a, program *p, const csr *A, const csr *B, double margin)
 {
     const context *ctx = a->ctx;
     const device_traits *t = &ctx->device.traits;
     size_t slots = hash_slots(ctx), rows = MAX(A->rows, 1);
-    size_t lanes = lanes_for(p, 4 * mean_length(A) * mean_length(B) / (double)slots);
+    size_t lanes = lanes_for(p, 2 * margin * mean_length(A) * mean_length(B) / (double)slots);
     /* The draft takes about as much memory as the factors. */
     double words = MIN(3.0 * (double)(A->nnz + B->nnz), t->largest_buffer / sizeof(uint32_t));
     size_t stride = MIN((size_t)words / rows, t->cpu ? LONGEST_DRAFT : lanes * slots / 2);
@@ -65,6 +66,7 @@ static search begin_search(arena *a, program *p, const csr *A, const csr *B)
                     B,
                     lanes,
                     stride,
+                    .most_wide = t->cpu || lanes == p->group_size ? UINT32_MAX : rows / 128 + 1024,
                     .work = arena_buffer(a, work, sizeof(uint32_t)),
                     .draft = arena_buffer(a, rows * stride, sizeof(uint32_t)),
                     .facts = arena_zeros(a, 2, sizeof(uint32_t))};
@@ -90,7 +92,26 @@ static void find_columns(const search *s, const csr *C)
                ARGS(arg_u32(C->rows), arg_u32(s->lanes), arg_u32(inner), PATTERN(s->A),
                     PATTERN(s->B), arg_out(s->work), FINDINGS(s, C)));
     launch(p, "window_columns", grid_reducing(ctx, C->rows * p->group_size),
-           ARGS(arg_u32(inner), PATTERN(s->A), PATTERN(s->B), arg_in(s->work), FINDINGS(s, C)));
+           ARGS(arg_u32(inner), arg_u32(s->most_wide), PATTERN(s->A), PATTERN(s->B),
+                arg_in(s->work), FINDINGS(s, C)));
+}
+
+/* As in multiply.cl. */
+typedef struct findings {
+    uint32_t beyond_draft, wide_rows;
+} findings;
+
+/* Sets the row starts and the size of C, unless there are too many wide rows. */
+static findings measure_rows(const search *s, csr *C)
+{
+    context *ctx = s->code->ctx;
+    findings found = {0};
+    find_columns(s, C);
+    readback *facts = readback_start(s->facts, sizeof found);
+    scan(ctx, C->row_start, C->rows);
+    C->nnz = buffer_read_u32(C->row_start, C->rows);
+    readback_collect(ctx, facts, &found);
+    return found;
 }
 
 csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
@@ -102,14 +123,16 @@ csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
     if (!p)
         return C;
     arena scratch = arena_on(ctx);
-    search s = begin_search(&scratch, p, A, B);
     C.row_start = arena_buffer(a, C.rows + 1, sizeof(uint32_t));
-    find_columns(&s, &C);
-    readback *facts = readback_start(s.facts, sizeof(uint32_t));
-    scan(ctx, C.row_start, C.rows);
-    C.nnz = buffer_read_u32(C.row_start, C.rows);
-    uint32_t beyond_draft = 0;
-    readback_collect(ctx, facts, &beyond_draft);
+    search s;
+    findings found;
+    double margin = 2;
+    do {
+        arena_release(&scratch);
+        s = begin_search(&scratch, p, A, B, margin);
+        found = measure_rows(&s, &C);
+        margin *= 4;
+    } while (found.wide_rows > s.most_wide);
     if (C.nnz > INDEX_LIMIT)
         fail(ctx, KRYLA_TOO_LARGE, "the product of the matrices has more than %d entries",
              INDEX_LIMIT);
@@ -117,10 +140,10 @@ csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
     launch(p, "copy_draft", csr_grid(ctx, &C),
            ARGS(arg_u32(C.rows), arg_u32(csr_lanes(ctx, &C)), arg_u32(s.stride), arg_in(s.draft),
                 arg_in(C.row_start), arg_out(C.col)));
-    if (beyond_draft)
+    if (found.beyond_draft)
         find_columns(&s, &C);
     arena_release(&scratch);
-    *longest = MAX(beyond_draft, s.stride);
+    *longest = MAX(found.beyond_draft, s.stride);
     return C;
 }
 

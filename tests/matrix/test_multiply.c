@@ -1,5 +1,6 @@
 /* Sparse matrix products against dense loops on the host. */
 #include "support/support.h"
+#include <stdlib.h>
 
 static struct row {
     const char *name;
@@ -7,14 +8,16 @@ static struct row {
     kryla_transpose op;
     size_t rows, inner, cols, per_row; /* of op(A) and B */
     bool full_row;                     /* the first row of each factor is full */
+    size_t long_rows;                  /* of A, with 40 more entries */
 } rows[] = {
-    {"short rows", KRYLA_F32, KRYLA_PLAIN, 301, 170, 211, 3, false},
-    {"rows of many terms", KRYLA_F64, KRYLA_PLAIN, 70, 150, 90, 40, false},
-    {"no entries", KRYLA_F32, KRYLA_PLAIN, 5, 4, 3, 0, false},
-    {"one full row", KRYLA_F32, KRYLA_PLAIN, 40, 30, 5000, 2, true},
-    {"columns far apart", KRYLA_F32, KRYLA_PLAIN, 2, 300, 300000, 2, true},
-    {"transposed", KRYLA_C64, KRYLA_TRANSPOSE, 50, 120, 60, 5, false},
-    {"adjoint", KRYLA_C64, KRYLA_ADJOINT, 50, 120, 60, 5, false},
+    {"many long rows", KRYLA_F32, KRYLA_PLAIN, 12000, 100, 100, 2, false, 1500},
+    {"short rows", KRYLA_F32, KRYLA_PLAIN, 301, 170, 211, 3, false, 0},
+    {"rows of many terms", KRYLA_F64, KRYLA_PLAIN, 70, 150, 90, 40, false, 0},
+    {"no entries", KRYLA_F32, KRYLA_PLAIN, 5, 4, 3, 0, false, 0},
+    {"one full row", KRYLA_F32, KRYLA_PLAIN, 40, 30, 5000, 2, true, 0},
+    {"columns far apart", KRYLA_F32, KRYLA_PLAIN, 2, 300, 300000, 2, true, 0},
+    {"transposed", KRYLA_C64, KRYLA_TRANSPOSE, 50, 120, 60, 5, false, 0},
+    {"adjoint", KRYLA_C64, KRYLA_ADJOINT, 50, 120, 60, 5, false, 0},
 };
 
 static host_matrix random_matrix(const struct row *r, size_t height, size_t width)
@@ -70,6 +73,8 @@ static void check_row(void **state)
     skip_unless_supported(r->type);
     random_seed(7);
     host_matrix a = random_matrix(r, r->op ? r->inner : r->rows, r->op ? r->rows : r->inner);
+    for (size_t k = 0; k < 40 * r->long_rows; k++)
+        host_add(&a, k / 40, random_below(a.cols), random_value(r->type));
     host_matrix b = random_matrix(r, r->inner, r->cols);
     kryla_matrix *A = make_matrix(&a, r->type, ""), *B = make_matrix(&b, r->type, ""), *C;
     assert_ok(kryla_matrix_multiply(A, r->op, B, "format=csr", &C));
@@ -109,5 +114,8 @@ int main(void)
     for (size_t i = 0; i < COUNT(rows); i++)
         tests[i + 1] = (struct CMUnitTest){
             .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    int failures = cmocka_run_group_tests(tests, open_device, close_device);
+    const struct CMUnitTest outgrows_tables[] = {tests[1]};
+    setenv("KRYLA_TRAITS", "cpu=no group_size=32", 1);
+    return failures + cmocka_run_group_tests(outgrows_tables, open_device, close_device);
 }

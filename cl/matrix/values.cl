@@ -183,14 +183,15 @@ INLINE scalar load_entry(const layout *l, row_slots places, uint k, uint i, uint
     return l->mirror == MIRROR_CONJUGATE && j < i ? conjugate(value) : value;
 }
 
-KERNEL void load_values(uint rows, uint lanes, global const uint *restrict row_start,
+KERNEL void load_values(uint rows, uint lanes, uint row_step, global const uint *restrict row_start,
                         global const uint *restrict col, global const scalar *restrict slots,
                         global const scalar *restrict table, global scalar *restrict values,
                         LAYOUT_PARAMETERS)
 {
     layout l = LAYOUT;
-    FOR_EACH_ROW(i, rows, lanes) {
-        uint start = row_start[i], length = row_start[i + 1] - start;
+    FOR_EACH_ROW(sample, rows / row_step, lanes) {
+        uint i = sampled_row(sample, row_step), start = row_start[i],
+             length = row_start[i + 1] - start;
         row_slots places = slots_of_row(&l, i, start, length);
         FOR_EACH_ENTRY(k, 0, length, lanes)
             values[start + k] =

@@ -24,10 +24,10 @@
     for (uint i = RUN_START(n, GROUP), i##_end = RUN_START(n, GROUP + 1); i < i##_end; i++)
 #define FOR_EACH_ENTRY(k, begin, end, lanes) \
     for (uint k = (begin), k##_end = (end); k < k##_end; k++)
-#else /* neighbouring work-items on neighbouring entries */
-#define FOR_EACH_ROW(i, n, lanes)                                           \
-    for (uint i = GROUP * (GROUP_SIZE / (lanes)) + ITEM / (lanes); i < (n); \
-         i += GROUPS * (GROUP_SIZE / (lanes)))
+#else /* neighbouring work-items on neighbouring entries; most launches make one turn */
+#define FOR_EACH_ROW(i, n, lanes)                                                               \
+    _Pragma("nounroll") for (uint i = GROUP * (GROUP_SIZE / (lanes)) + ITEM / (lanes); i < (n); \
+                             i += GROUPS * (GROUP_SIZE / (lanes)))
 #define FOR_EACH_ENTRY(k, begin, end, lanes) \
     for (uint k = (begin) + (ITEM & ((lanes)-1)), k##_end = (end); k < k##_end; k += (lanes))
 #endif

@@ -30,11 +30,12 @@ INLINE void row(step_t *s, index_t i)
     AT(y, i) = (hash ^ hash >> 15) * 0x85ebca6bu >> 31 ? -AT(x, i) : AT(x, i);
 }
 #else
-#define FIELDS(F)         \
-    F(ARRAY, int, states) \
-    F(VALUE, uint, words) \
-    F(IN, scalar, source) \
-    F(OUT, scalar, d)     \
+#define FIELDS(F)              \
+    F(ARRAY, int, states)      \
+    F(VALUE, uint, words)      \
+    F(VALUE, uint, normalises) \
+    F(IN, scalar, source)      \
+    F(OUT, scalar, d)          \
     F(OUT, scalar, target)
 DECLARE_STEP
 
@@ -48,11 +49,11 @@ INLINE scalar shifted(step_t *s, scalar value, int direction)
 
 INLINE void row(step_t *s, index_t i)
 {
-#if NORMALISE
-    AT(target, i) = shifted(s, s->source ? AT(source, i) : AT(target, i), -1);
-    AT(d, i) = ZERO;
-#else
-    AT(target, i) = AT(source, i) + shifted(s, AT(d, i), 1);
-#endif
+    if (s->normalises) {
+        AT(target, i) = shifted(s, s->source ? AT(source, i) : AT(target, i), -1);
+        AT(d, i) = ZERO;
+    } else {
+        AT(target, i) = AT(source, i) + shifted(s, AT(d, i), 1);
+    }
 }
 #endif

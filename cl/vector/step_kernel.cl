@@ -131,10 +131,13 @@ INLINE void visit_all(step_t *steps, const matrix *m, uint rows, uint backward,
             visit(steps, m, i, true, false, scratch);
     }
 #else
-    /* Going backward starts on the rows that the last kernel left in the cache. */
+    /* Going backward starts on the rows that the last kernel left in the cache. Given a
+     * condition in place of this arithmetic, compilers would build the loop twice. */
     uint tiles = (rows + TILE - 1) / TILE;
+#pragma nounroll
     for (uint t = GROUP, item = ITEM; t < tiles; t += GROUPS) {
-        uint first = (backward ? tiles - 1 - t : t) * TILE, i = first + item / (SPREAD * LANES);
+        uint first = ((t ^ -backward) + backward * tiles) * TILE,
+             i = first + item / (SPREAD * LANES);
 #if SORTED /* a window's first rows are its longest, so the teams take turns at them */
         item = (item + 3 * TEAM) % GROUP_SIZE;
 #endif

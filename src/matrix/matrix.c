@@ -91,7 +91,7 @@ static void refresh(linop *base)
     check_unspoiled(base->ctx, ((matrix *)base)->is_spoiled);
 }
 
-csr matrix_csr(const matrix *A, arena *a)
+csr matrix_sample(const matrix *A, arena *a, size_t row_step)
 {
     context *ctx = a->ctx;
     csr m = A->pattern;
@@ -101,10 +101,17 @@ csr matrix_csr(const matrix *A, arena *a)
         return m;
     }
     m.values = arena_buffer(a, m.nnz, type_size(m.type));
-    layout_launch(&A->layout, values_program(ctx, m.type), "load_values", csr_grid(ctx, &m),
-                  ARGS(arg_u32(m.rows), arg_u32(csr_lanes(ctx, &m)), arg_in(m.row_start),
-                       arg_in(m.col), arg_in(A->slots), arg_in(A->table), arg_out(m.values)));
+    layout_launch(&A->layout, values_program(ctx, m.type), "load_values",
+                  grid_of(divide_up(csr_grid(ctx, &m).groups, row_step)),
+                  ARGS(arg_u32(m.rows), arg_u32(csr_lanes(ctx, &m)), arg_u32(row_step),
+                       arg_in(m.row_start), arg_in(m.col), arg_in(A->slots), arg_in(A->table),
+                       arg_out(m.values)));
     return m;
+}
+
+csr matrix_csr(const matrix *A, arena *a)
+{
+    return matrix_sample(A, a, 1);
 }
 
 void matrix_diagonal(const matrix *A, const vector *diagonal)

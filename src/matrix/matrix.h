@@ -60,6 +60,9 @@ void check_unspoiled(context *ctx, bool is_spoiled);
 /* A as canonical CSR. The values are for reading, and valid until A's next update. */
 csr matrix_csr(const matrix *A, arena *a);
 
+/* The same with values only in one row of every `row_step`: those of the kernels' sampled_row(). */
+csr matrix_sample(const matrix *A, arena *a, size_t row_step);
+
 /* The main diagonal of a square A, into a packed column of its type. */
 void matrix_diagonal(const matrix *A, const vector *diagonal);
 

@@ -74,14 +74,15 @@ void refinement_begin(refinement *f)
     }
 }
 
-/* With NORMALISE, target = source / 2^exponent and d = 0; else target = source + 2^exponent d. */
+/* If it `normalises`, target = source / 2^exponent and d = 0; else target = source + 2^exponent d.
+ */
 static void shift(const krylov *k, bool normalises, const vector *source, const vector *target)
 {
     step s = step_over(&k->r, normalises ? "scale residual" : "add correction", files);
-    step_define(&s, "NORMALISE", normalises);
     step_run(&s,
              FIELDS(field_of(arg_in(k->states)), field_of(arg_u32(k->state_size / sizeof(int32_t))),
-                    field_in(source), normalises ? field_out(&k->d) : field_in(&k->d),
+                    field_of(arg_u32(normalises)), field_in(source),
+                    normalises ? field_out(&k->d) : field_in(&k->d),
                     source ? field_out(target) : field_inout(target)));
 }
 

@@ -126,6 +126,9 @@ static void shape_pass(pass *p, size_t group_size)
     size_t words = p->width * (sums + 1) * type_size(p->step->type) / 4;
     if (p->product->gathers && words <= 12 && group_size == (size_t)t->group_size)
         p->group_size = (size_t)t->gather_group_size;
+    /* With several columns, small groups free their places sooner. */
+    if (!p->product->gathers && !p->step->sums && p->spread > 1 && group_size >= 256)
+        p->group_size = group_size / 2;
     if (p->product->gathers && !p->step->sums &&
         p->step->rows >= (size_t)8192 * p->step->ctx->device.info.compute_units)
         p->unroll = MIN(p->spread, 2);

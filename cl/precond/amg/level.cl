@@ -142,7 +142,7 @@ KERNEL void invert_dense(ROWS, real gain, global scalar *inverse)
 KERNEL void count_balanced(ROWS, uint step, global uint *count)
 {
     FOR_EACH(sample, n / step) {
-        uint i = sample * step + scramble(sample) % step;
+        uint i = sampled_row(sample, step);
         scalar diagonal = ENTRY_AT(i, i), sum = ZERO;
         FOR_EACH_ENTRY(k, row_start[i], row_start[i + 1], 1)
             sum += values[k];

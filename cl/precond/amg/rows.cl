@@ -75,15 +75,6 @@ INLINE real pull_of(scalar value, scalar turn)
     return -real_part(mul(turn, value));
 }
 
-/* A one-to-one scramble of 31 bits. */
-INLINE uint scramble(uint i)
-{
-    i = (i + 0x2545F491u) * 0x2C1B3C6Du & 0x7FFFFFFFu;
-    i = (i ^ i >> 15) * 0x297A2D39u & 0x7FFFFFFFu;
-    i = (i ^ i >> 13) * 0x45D9F3B3u & 0x7FFFFFFFu;
-    return i ^ i >> 16;
-}
-
 /* Two values that stand in for a row's strongest pull. A lone row is left to the smoother. A hub
  * is so long that it would fill the coarse matrix, and becomes a coarse unknown of its own. */
 #define LONE 0

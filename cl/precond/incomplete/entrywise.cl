@@ -94,6 +94,12 @@ INLINE void work(const job *j, uint p, uint item, bool has_row)
     scalar sum = !busy      ? ZERO
                  : is_pivot ? j->values[p]
                             : given_value(0, j->form, j->source, 0, j->given, own, 0, 0);
+    /* Each entry of L brings its row of U into the cache, or the searches would wait for each in
+     * turn. No column is NONE. */
+    if (busy && item < before) {
+        uint last = j->upper[c + 1] - 1;
+        busy = (j->col[min(j->upper[c], last)] & j->col[last]) != NONE;
+    }
     term terms[BATCH];
     bool needs_terms = true;
     for (uint round = 0; any_lane(busy); round++) {

@@ -213,8 +213,8 @@ bool is_elliptic(const matrix *A)
     enum { SAMPLES = 1024 };
     context *ctx = A->base.ctx;
     arena scratch = arena_on(ctx);
-    csr m = matrix_csr(A, &scratch);
-    size_t distance = MAX(m.rows / SAMPLES, 1), samples = m.rows / distance;
+    size_t distance = MAX(A->base.rows / SAMPLES, 1), samples = A->base.rows / distance;
+    csr m = matrix_sample(A, &scratch, distance);
     buffer *count = arena_zeros(&scratch, 1, sizeof(uint32_t));
     launch(level_program(ctx, m.type), "count_balanced", grid_over(ctx, samples),
            ARGS(arg_u32(m.rows), arg_u32(1), arg_in(m.row_start), arg_in(m.col), arg_in(m.values),

@@ -93,8 +93,9 @@ static csr truncate_rows(program *p, arena *a, const csr *W)
 csr coarsen_classically(arena *a, const csr *A, double threshold)
 {
     arena scratch = arena_on(a->ctx);
-    splitting s = {.code = program_get(a->ctx, "precond/amg/rows.cl precond/amg/classical.cl",
-                                       "-DSCALAR=%s", type_name(A->type)),
+    splitting s = {.code = program_get(
+                       a->ctx, "matrix/scramble.cl precond/amg/rows.cl precond/amg/classical.cl",
+                       "-DSCALAR=%s", type_name(A->type)),
                    .A = A};
     choose_coarse_points(&scratch, &s, threshold);
     csr W = interpolate(&scratch, &s), P = truncate_rows(s.code, a, &W);

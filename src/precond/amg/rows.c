@@ -10,7 +10,7 @@ enum { HUB_FACTOR = 16, HUB_MARGIN = 128 };
 
 program *level_program(context *ctx, kryla_type type)
 {
-    return program_get(ctx, "precond/amg/rows.cl precond/amg/level.cl",
+    return program_get(ctx, "matrix/scramble.cl precond/amg/rows.cl precond/amg/level.cl",
                        "-DSCALAR=%s -DMOST_DENSE=%d", type_name(type), MOST_DENSE);
 }
 

@@ -81,7 +81,7 @@ def beside_petsc(machine: Machine, cases: list[str]) -> Iterator[Row]:
             row.peer = "C"
             row.expect_time_of_c()
         else:
-            row.expect_lead(1.5 if result["format"] == "dia" else 1)
+            row.expect_lead(1 if "shuffled" in case or "mesh" in case else 1.5)
         yield row
 
 

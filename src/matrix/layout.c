@@ -204,17 +204,17 @@ static void store_columns(const planner *p, arena *a, layout *l)
 }
 
 /* A CPU keeps the sums of a chunk in registers. On a GPU a chunk is what loads together. */
-static size_t usual_chunk(const device_traits *t, const layout *l)
+static size_t usual_chunk(const planner *p, const layout *l)
 {
+    const device_traits *t = &p->ctx->device.traits;
     if (t->cpu)
-        return floor_power_of_two(16 / l->block);
+        return floor_power_of_two((type_is_complex(p->m->type) ? 8 : 16) / l->block);
     return MAX((size_t)t->simd_width / (l->block == 1 && l->lanes > 2 ? l->lanes : 1), 1);
 }
 
 static bool plan_sell(const planner *p, arena *a, layout *l)
 {
     const options *o = p->options;
-    const device_traits *t = &p->ctx->device.traits;
     bool forced = o->format != FORMAT_AUTO || o->chunk > 0 || o->sigma > 0;
     bool as_blocks = o->format == FORMAT_BSR || (o->format == FORMAT_AUTO && p->block > 1);
     *l = (layout){.format = as_blocks ? FORMAT_BSR : FORMAT_SELL,
@@ -222,7 +222,7 @@ static bool plan_sell(const planner *p, arena *a, layout *l)
                   .sigma = (size_t)MAX(o->sigma, 1)};
     l->lanes = lanes_to_fill(p, l->block > 1 ? 4 : 16);
     l->batch = l->block > 1 ? MIN(MAX(24 / l->block, 1), 4) : p->mean_length <= 4 ? 4 : 8;
-    l->chunk = o->chunk > 0 ? (size_t)o->chunk : usual_chunk(t, l);
+    l->chunk = o->chunk > 0 ? (size_t)o->chunk : usual_chunk(p, l);
     plan_long_rows(p, a, l->lanes, l);
 
     /* Sorting scatters the writes, so windows grow only while padding costs more than that. */

@@ -75,7 +75,7 @@ bool step_repeats_well(const context *ctx, size_t entries)
 typedef struct pass {
     const step *step;
     const step_product *product;
-    field fields[MAX_FIELDS];
+    const field *fields;
     size_t field_count;
     bool forms_only;
     size_t row_step; /* of all vectors, or 0 */
@@ -267,12 +267,14 @@ static void launch_pass(const pass *p, program *code, size_t sums)
     buffer *partials =
         sums ? buffer_create(ctx, groups * sums * p->spread * p->width, type_size(s->type)) : NULL;
     gate g = gate_of(s);
-    argument arguments[8 + 3 * MAX_FIELDS + COUNT(p->product->arguments)] = {
+    const argument own[] = {
         arg_u32(s->rows),     arg_u32(p->first_column),
         arg_u32(s->backward), arg_buffer(g.flags, ACCESS_READ, 0),
         arg_gate_view(g),     arg_buffer(partials, ACCESS_UPDATE, 0),
         arg_u32(groups),      arg_buffer(sums ? ctx->ticket : NULL, ACCESS_UPDATE, 0)};
-    size_t count = 8;
+    argument arguments[COUNT(own) + (size_t)3 * MAX_FIELDS + COUNT(p->product->arguments)];
+    memcpy(arguments, own, sizeof own);
+    size_t count = COUNT(own);
     for (size_t i = 0; i < p->field_count; i++)
         count += add_field(p, &p->fields[i], &arguments[count]);
     for (size_t i = 0; p->product && i < p->product->argument_count; i++)
@@ -298,14 +300,15 @@ void step_run_product(const step *s, const step_product *product, const field *f
         fail(ctx, KRYLA_TOO_LARGE, "%s has more than %d fields", s->label, MAX_FIELDS - 2);
     if (failed(ctx))
         return;
-    pass p = {.step = s, .product = product, .field_count = count};
-    memcpy(p.fields, fields, count * sizeof *fields);
+    field all[MAX_FIELDS];
+    pass p = {.step = s, .product = product, .fields = all, .field_count = count};
+    memcpy(all, fields, count * sizeof *fields);
     if (product) {
         p.forms_only = !product->files && !product->ready.data;
-        p.fields[p.field_count++] = vector_field(product->input, !product->forms    ? ACCESS_READ
-                                                                 : s->updates_input ? ACCESS_UPDATE
-                                                                                    : ACCESS_WRITE);
-        p.fields[p.field_count++] = field_in(&product->ready);
+        all[p.field_count++] = vector_field(product->input, !product->forms    ? ACCESS_READ
+                                                            : s->updates_input ? ACCESS_UPDATE
+                                                                               : ACCESS_WRITE);
+        all[p.field_count++] = field_in(&product->ready);
     }
     find_layout(&p);
     size_t sums = p.forms_only ? 0 : s->sums, group_size = (size_t)ctx->device.traits.group_size;

@@ -1,19 +1,22 @@
-/* total[i] = the sum of `pieces` values that lie `count` apart. */
+/* C = alpha S + beta C, where each of the `count` entries of S is the sum of `pieces` values that
+ * lie `count` apart. A group takes neighbouring entries, and LANES work-items share each. */
 
-#define LANES (GROUP_SIZE < 32 ? GROUP_SIZE : 32)
+#define LANES (GROUP_SIZE < 64 ? GROUP_SIZE : 64)
+#define ENTRIES (GROUP_SIZE / LANES)
 
-KERNEL void add_pieces(uint count, uint pieces, global const scalar *restrict parts,
-                       global scalar *restrict total)
+KERNEL void add_pieces(uint count, uint pieces, global const scalar *restrict parts, scalar alpha,
+                       scalar beta, uint rows, uint offset, uint leading, global scalar *restrict C)
 {
     local scalar scratch[GROUP_SIZE];
-    for (uint first = GROUP * (GROUP_SIZE / LANES); first < count;
-         first += GROUPS * (GROUP_SIZE / LANES)) {
-        uint i = first + ITEM / LANES;
+    for (uint first = GROUP * ENTRIES; first < count; first += GROUPS * ENTRIES) {
+        uint i = first + ITEM % ENTRIES;
         scalar sum = ZERO;
-        for (uint piece = ITEM % LANES; piece < pieces && i < count; piece += LANES)
+#pragma unroll 8
+        for (uint piece = ITEM / ENTRIES; piece < (i < count ? pieces : 0); piece += LANES)
             sum += parts[(size_t)piece * count + i];
-        sum = lanes_sum(sum, LANES, 1, scratch);
-        if (i < count && ITEM % LANES == 0)
-            total[i] = sum;
+        sum = mul(alpha, lanes_sum(sum, LANES, ENTRIES, scratch));
+        global scalar *to = C + offset + i % rows + (size_t)(i / rows) * leading;
+        if (i < count && ITEM < ENTRIES)
+            *to = is_zero(beta) ? sum : mul_add(beta, *to, sum);
     }
 }

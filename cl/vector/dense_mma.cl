@@ -52,16 +52,18 @@ INLINE void start_copy(local scalar *to, global const scalar *from, bool inside)
 #define AWAIT_STAGES_BUT(count) __asm__ volatile("cp.async.wait_group %0;" ::"n"(count) : "memory")
 #endif
 
-/* The place of a term in a slice. Lanes that read together have four terms of each of two lines,
+/* A work-item copies the same term of lines that lie LINES_AT_ONCE apart. That must be a multiple
+ * of 8, or of PERIOD where lines are contiguous. */
+#define LINES_AT_ONCE (ITEMS / DEPTH)
+#define PERIOD (COMPLEX || LINES_AT_ONCE < 4 ? 2 : 4)
+
+/* The place of a term in a slice. Lanes that read together have four terms of each of a few lines,
  * which the exclusive or spreads over all banks. It repeats every 8 lines. */
 INLINE uint place(bool along_k, uint lines, uint line, uint k)
 {
-    return along_k ? line * DEPTH + (k ^ (line % 2 * 4 % DEPTH)) : k * lines + (line ^ (k % 4 * 2));
+    return along_k ? line * DEPTH + (k ^ (line % PERIOD * 4 % DEPTH))
+                   : k * lines + (line ^ (k % 4 * 2));
 }
-
-/* A work-item copies the same term of lines that lie LINES_AT_ONCE apart. That must be a multiple
- * of 8, or of 2 where lines are contiguous. */
-#define LINES_AT_ONCE (ITEMS / DEPTH)
 
 typedef struct source {
     global const scalar *next;
@@ -134,9 +136,9 @@ INLINE scalar entry_of(real parts[PARTS][4], uint e)
 
 /* A view is (offset, leading dimension, distance between the members of the batch, unused). */
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-dense_mma(uint m, uint n, uint k, scalar alpha, scalar beta, global const scalar *A, uint4 a_view,
-          global const scalar *B, uint4 b_view, global scalar *C, uint4 c_view,
-          global const int *stopped, uint gate)
+dense_mma(uint m, uint n, uint k, uint last_lacks, scalar alpha, scalar beta,
+          global const scalar *A, uint4 a_view, global const scalar *B, uint4 b_view,
+          global scalar *C, uint4 c_view, global const int *stopped, uint gate)
 {
     local scalar stages[STAGES * STAGE_SIZE] __attribute__((aligned(128)));
     if (stopped && stopped[gate])
@@ -144,6 +146,7 @@ dense_mma(uint m, uint n, uint k, scalar alpha, scalar beta, global const scalar
     uint tiles_m = (m + TILE_M - 1) / TILE_M, tiles_n = (n + TILE_N - 1) / TILE_N;
     uint top = GROUP % tiles_m * TILE_M, left = GROUP / tiles_m % tiles_n * TILE_N;
     size_t member = GROUP / tiles_m / tiles_n;
+    k -= GROUP + tiles_m * tiles_n >= GROUPS ? last_lacks : 0;
     source a = source_of(A_ALONG_K, TILE_M, A + a_view.x + member * a_view.z, a_view.y, top, m);
     source b = source_of(B_ALONG_K, TILE_N, B + b_view.x + member * b_view.z, b_view.y, left, n);
     uint warp = ITEM / 32, g = ITEM % 32 / 4;

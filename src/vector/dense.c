@@ -22,20 +22,23 @@ static void launch_gemm(context *ctx, const gemm *g)
         launch_call(ctx, &c, operands, COUNT(operands));
 }
 
-static size_t count_pieces(const context *ctx, size_t m, size_t n, size_t k, size_t batches)
+static size_t count_pieces(const context *ctx, const gemm *g)
 {
-    if (ctx->device.traits.cpu || batches > 1)
+    if (ctx->device.traits.cpu || g->batches > 1)
         return 1;
-    size_t pieces =
-        MIN(TILES_WANTED / (divide_up(m, TILE) * divide_up(n, TILE)), k / SHORTEST_PIECE);
+    size_t most = g->k / SHORTEST_PIECE;
+    if (has_matrix_units(ctx, g->type))
+        return most < 4 ? 1 : MIN(most, pieces_for_matrix_units(ctx, g));
+    size_t pieces = MIN(TILES_WANTED / (divide_up(g->m, TILE) * divide_up(g->n, TILE)), most);
     return pieces < 8 ? 1 : pieces;
 }
 
-/* For a packed C and beta = 0. */
 static void launch_in_pieces(context *ctx, gemm g, size_t pieces)
 {
     size_t length = round_up(divide_up(g.k, pieces), TILE), rest = g.k % length, count = g.m * g.n;
-    buffer *total = g.c.data;
+    const gemm whole = g;
+    g.alpha = (kryla_complex){1, 0};
+    g.beta = (kryla_complex){0};
     g.batches = g.k / length;
     g.k = length;
     g.a.stride = length * (g.a.transpose == KRYLA_PLAIN ? g.a.leading : 1);
@@ -44,8 +47,12 @@ static void launch_in_pieces(context *ctx, gemm g, size_t pieces)
     g.c = (gemm_operand){.data = buffer_create(ctx, pieces * count, type_size(g.type)),
                          .leading = g.m,
                          .stride = count};
+    if (rest && has_matrix_units(ctx, g.type)) {
+        g.batches = pieces;
+        g.last_lacks = length - rest;
+    }
     launch_gemm(ctx, &g);
-    if (rest) {
+    if (g.batches < pieces) {
         g.a.offset += g.batches * g.a.stride;
         g.b.offset += g.batches * g.b.stride;
         g.c.offset += g.batches * g.c.stride;
@@ -54,8 +61,10 @@ static void launch_in_pieces(context *ctx, gemm g, size_t pieces)
         launch_gemm(ctx, &g);
     }
     launch(program_get(ctx, "vector/add_pieces.cl", "-DSCALAR=%s", type_name(g.type)), "add_pieces",
-           grid_over(ctx, 32 * count),
-           ARGS(arg_u32(count), arg_u32(pieces), arg_in(g.c.data), arg_out(total)));
+           grid_over(ctx, 64 * count),
+           ARGS(arg_u32(count), arg_u32(pieces), arg_in(g.c.data), arg_scalar(g.type, whole.alpha),
+                arg_scalar(g.type, whole.beta), arg_u32(g.m), arg_u32(whole.c.offset),
+                arg_u32(whole.c.leading), arg_buffer(whole.c.data, ACCESS_UPDATE, 0)));
     buffer_release(g.c.data);
 }
 
@@ -140,7 +149,7 @@ static kryla_layout working_layout(const kryla_gemm *p, const vector *A, const v
 /* A row-major product is the column-major one of the transposes, in reverse order. */
 static void reverse(gemm *g)
 {
-    *g = (gemm){g->type, g->n, g->m, g->k, g->batches, g->alpha, g->beta, g->b, g->a, g->c};
+    *g = (gemm){g->type, g->n, g->m, g->k, g->batches, g->alpha, g->beta, g->b, g->a, g->c, 0};
 }
 
 void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const vector *C)
@@ -155,10 +164,8 @@ void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const
               .batches = (size_t)MAX(p->batches, 1),
               .alpha = {1, 0}};
     kryla_layout layout = working_layout(p, A, B, C);
-    size_t pieces = count_pieces(ctx, g.m, g.n, g.k, g.batches);
     bool is_empty = !g.k || scalar_is_zero(p->alpha);
-    bool is_direct =
-        !is_empty && pieces == 1 && !p->alpha.device && !p->beta.device && leading_in(C, layout);
+    bool is_direct = !is_empty && !p->alpha.device && !p->beta.device && leading_in(C, layout);
     arena scratch = arena_on(ctx);
     batch c = batch_of(C, g.batches, p->stride_c), product = c;
     if (is_direct) {
@@ -174,6 +181,7 @@ void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const
         g.c.stride = MAX(g.c.stride, 1); /* CLBlast refuses 0 even for one matrix */
         if (layout == KRYLA_ROW_MAJOR)
             reverse(&g);
+        size_t pieces = count_pieces(ctx, &g);
         if (pieces > 1)
             launch_in_pieces(ctx, g, pieces);
         else

@@ -27,9 +27,13 @@ typedef struct gemm {
     size_t m, n, k, batches; /* C is m x n */
     kryla_complex alpha, beta;
     gemm_operand a, b, c;
+    size_t last_lacks; /* terms of the last member's sums; only for the matrix units */
 } gemm;
 
 bool has_matrix_units(const context *ctx, kryla_type type);
+
+/* Into how many pieces to cut a long sum: one wave of groups leaves the least to add up. */
+size_t pieces_for_matrix_units(const context *ctx, const gemm *g);
 
 /* `operands` are the buffers of A, B and C. */
 void gemm_by_matrix_units(context *ctx, const gemm *g, const argument *operands);

@@ -15,12 +15,33 @@ bool has_matrix_units(const context *ctx, kryla_type type)
 static tiling tiling_for(const gemm *g)
 {
     bool is_short = g->m <= 32, is_narrow = g->n <= 16;
+    /* Dots of long columns are bound by memory, which wants long runs. */
+    bool streams = g->a.transpose != KRYLA_PLAIN && g->b.transpose == KRYLA_PLAIN;
+    int run = 128 / (int)type_size(g->type);
+    if (streams && is_short && g->n <= 8)
+        return g->m <= 16 ? (tiling){1, 1, 1, 1, run, 4} : (tiling){1, 1, 2, 1, 2 * run, 4};
+    if (streams && is_short && g->n <= 32)
+        return (tiling){1, is_narrow ? 2 : 4, 2, 1, is_narrow ? 2 * run : run, 4};
+    if (streams && g->m <= 64 && g->n <= 64)
+        return is_narrow ? (tiling){1, 2, 4, 1, run, 4} : (tiling){2, 4, 2, 2, run, 3};
     if (!is_short && !is_narrow)
         return type_is_complex(g->type) ? (tiling){2, 4, 2, 2, 4, 6} : (tiling){2, 4, 2, 2, 8, 3};
-    /* Dots of long columns are bound by memory, which wants long runs. */
-    bool streams =
-        is_short && is_narrow && g->a.transpose != KRYLA_PLAIN && g->b.transpose == KRYLA_PLAIN;
-    return (tiling){1, is_narrow ? 2 : 4, is_short ? 2 : 4, 1, streams ? 16 : 8, 4};
+    return (tiling){1, is_narrow ? 2 : 4, is_short ? 2 : 4, 1, 8, 4};
+}
+
+static size_t count_tiles(const gemm *g, tiling t)
+{
+    return divide_up(g->m, 16 * t.fragments_m * t.warps_m) *
+           divide_up(g->n, 8 * t.fragments_n * t.warps_n);
+}
+
+size_t pieces_for_matrix_units(const context *ctx, const gemm *g)
+{
+    tiling t = tiling_for(g);
+    bool is_heavy = type_is_complex(g->type) && t.fragments_m > 1;
+    size_t resident = t.warps_m == 1 ? 16 : is_heavy ? 2 : 4;
+    size_t pieces = resident * (size_t)ctx->device.info.compute_units / count_tiles(g, t);
+    return pieces < 4 ? 1 : pieces;
 }
 
 static argument view_of(const gemm_operand *o)
@@ -39,13 +60,12 @@ void gemm_by_matrix_units(context *ctx, const gemm *g, const argument *operands)
         type_name(g->type), t.fragments_m, t.fragments_n, t.warps_m, t.warps_n, t.depth, t.stages,
         g->a.transpose != KRYLA_PLAIN, g->b.transpose == KRYLA_PLAIN,
         g->a.transpose == KRYLA_ADJOINT, g->b.transpose == KRYLA_ADJOINT);
-    size_t tiles = divide_up(g->m, 16 * t.fragments_m * t.warps_m) *
-                   divide_up(g->n, 8 * t.fragments_n * t.warps_n);
+    size_t tiles = count_tiles(g, t);
     /* The columns of a gate are those of a solve, so only a single one speaks for a product. */
     buffer *stopped = ctx->gate.columns == 1 ? ctx->gate.flags : NULL;
     launch(p, "dense_mma", (grid){tiles * g->batches, 32 * t.warps_m * t.warps_n, "dense product"},
-           ARGS(arg_u32(g->m), arg_u32(g->n), arg_u32(g->k), arg_scalar(g->type, g->alpha),
-                arg_scalar(g->type, g->beta), operands[0], view_of(&g->a), operands[1],
-                view_of(&g->b), operands[2], view_of(&g->c), arg_in(stopped),
-                arg_u32(ctx->gate.first)));
+           ARGS(arg_u32(g->m), arg_u32(g->n), arg_u32(g->k), arg_u32(g->last_lacks),
+                arg_scalar(g->type, g->alpha), arg_scalar(g->type, g->beta), operands[0],
+                view_of(&g->a), operands[1], view_of(&g->b), operands[2], view_of(&g->c),
+                arg_in(stopped), arg_u32(ctx->gate.first)));
 }

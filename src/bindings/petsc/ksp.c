@@ -106,20 +106,53 @@ static PetscErrorCode build_solution(KSP ksp, Vec given, Vec *result)
     PetscFunctionReturn(0);
 }
 
+static PetscErrorCode measure(site *at, const kryla_vector *v, PetscReal *norm)
+{
+    kryla_complex own = {0};
+    PetscFunctionBegin;
+    keep(at, kryla_vector_reduce(KRYLA_NORM_2, v, NULL, &own, NULL));
+    double squared = own.re * own.re;
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &squared, 1, MPI_DOUBLE, MPI_SUM, at->comm));
+    *norm = (PetscReal)sqrt(squared);
+    PetscFunctionReturn(0);
+}
+
+/* Outside a solve, only PETSc's own product can reach the other ranks safely. */
+static PetscErrorCode measure_guess(KSP ksp, Mat mat, PetscReal *norm)
+{
+    linear_system *s = &((ksp_data *)ksp->data)->system;
+    site *at = &s->site;
+    PetscFunctionBegin;
+    if (at->ranks > 1) {
+        Vec r;
+        PetscCall(VecDuplicate(ksp->vec_rhs, &r));
+        PetscCall(MatResidual(mat, ksp->vec_rhs, ksp->vec_sol, r));
+        PetscCall(VecNorm(r, NORM_2, norm));
+        PetscCall(VecDestroy(&r));
+        PetscFunctionReturn(0);
+    }
+    kryla_vector *r = NULL;
+    if (keep(at, kryla_vector_create(at->ctx, s->A->type, s->A->rows, NULL, &r)))
+        keep(at, kryla_residual(s->A->interior, s->x, s->b, r));
+    PetscCall(measure(at, r, norm));
+    kryla_vector_destroy(r);
+    PetscFunctionReturn(0);
+}
+
 /* Iteration 0, in which PETSc's test also works out the bound on the residual. */
 static PetscErrorCode begin(KSP ksp, Mat mat)
 {
     ksp_data *d = ksp->data;
+    site *at = &d->system.site;
     PetscFunctionBegin;
-    PetscCall(VecNorm(ksp->vec_rhs, NORM_2, &d->b_norm));
+    PetscCall(upload(at, ksp->vec_rhs, d->system.b));
+    PetscCall(measure(at, d->system.b, &d->b_norm));
     PetscReal norm = d->b_norm;
     if (!ksp->guess_zero) {
-        Vec r;
-        PetscCall(VecDuplicate(ksp->vec_rhs, &r));
-        PetscCall(MatResidual(mat, ksp->vec_rhs, ksp->vec_sol, r));
-        PetscCall(VecNorm(r, NORM_2, &norm));
-        PetscCall(VecDestroy(&r));
+        PetscCall(upload(at, ksp->vec_sol, d->system.x));
+        PetscCall(measure_guess(ksp, mat, &norm));
     }
+    PetscCall(agree(at));
     PetscCall(observe(ksp, 0, norm));
     PetscCall(ksp->converged(ksp, 0, norm, &ksp->reason, ksp->cnvP));
     if (!ksp->reason && PetscIsInfOrNanReal(norm))
@@ -158,9 +191,6 @@ static PetscErrorCode iterate(KSP ksp)
                             is_watched(ksp) ? "0" : site_option(at, "lookahead")));
     keep(at, kryla_solver_set_options(s->solver, limits));
     keep(at, kryla_solver_set_monitor(s->solver, monitor, ksp));
-    PetscCall(upload(at, ksp->vec_rhs, s->b));
-    if (!ksp->guess_zero)
-        PetscCall(upload(at, ksp->vec_sol, s->x));
     PetscCall(agree(at));
 
     d->verdict = KSP_CONVERGED_ITERATING;

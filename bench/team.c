@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { ITERATIONS = 100, REPEATS = 4 };
 
@@ -14,7 +15,8 @@ typedef struct rank {
     kryla_matrix *A;
     kryla_indices *faces;
     kryla_vector *sent, *ghosts, *coupled;
-    int32_t count;
+    int32_t count, exchanges;
+    double exchange_seconds;
 } rank;
 
 static void check(const rank *r, kryla_status status)
@@ -25,9 +27,21 @@ static void check(const rank *r, kryla_status status)
     }
 }
 
+static double seconds_now(void)
+{
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* This copy stands for the messages. */
 static int exchange(void *user, const void *in, void *out)
 {
-    memcpy(out, in, (size_t)((rank *)user)->count * sizeof(double));
+    rank *r = user;
+    double start = seconds_now();
+    memcpy(out, in, (size_t)r->count * sizeof(double));
+    r->exchange_seconds += seconds_now() - start;
+    r->exchanges++;
     return 0;
 }
 
@@ -90,15 +104,15 @@ static void time_cg(rank *r, const char *name, kryla_operator *A, int64_t rows)
 
 int main(int argc, char **argv)
 {
-    long n = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
+    long n = argc == 2 || argc == 3 ? strtol(argv[1], NULL, 10) : 0;
     if (n < 2 || n > 600) {
-        fprintf(stderr, "Usage: kryla_team_bench CELLS_ALONG_AN_EDGE (2 to 600)\n");
+        fprintf(stderr, "Usage: kryla_team_bench CELLS_ALONG_AN_EDGE (2 to 600) [TRACE.json]\n");
         return 2;
     }
     rank r = {0};
     char model[32];
     snprintf(model, sizeof model, "rough7:%ld", n);
-    check(&r, kryla_context_create(NULL, &r.ctx));
+    check(&r, kryla_context_create(argc == 3 ? "profile=on" : NULL, &r.ctx));
     check(&r, kryla_matrix_load(r.ctx, model, NULL, &r.A));
     make_faces(&r, (int32_t)n);
     int64_t rows = n * n * n;
@@ -109,6 +123,9 @@ int main(int argc, char **argv)
     printf("%s, a halo of %zu bytes\n", model, (size_t)r.count * sizeof(double));
     time_cg(&r, "alone", r.A, rows);
     time_cg(&r, "in a team", shared, rows);
+    printf("the copy on the host: %.1f us\n", 1e6 * r.exchange_seconds / r.exchanges);
+    if (argc == 3)
+        check(&r, kryla_trace_write(r.ctx, argv[2]));
     kryla_operator_destroy(shared);
     kryla_vector_destroy(r.sent);
     kryla_vector_destroy(r.ghosts);

@@ -50,7 +50,7 @@ struct kryla_context {
     cl_command_queue host_queue; /* the caller's, if the context was adopted */
     buffer *pool, *borrowed;
     uint64_t buffers_made;
-    struct pinned *staging, *mailboxes;
+    struct pinned *staging, *mailboxes, *parcels;
     struct program *programs[PROGRAM_BUCKETS];
     struct trace *trace;
     void (*on_close)(void); /* frees what another library keeps of the OpenCL context */

@@ -14,7 +14,7 @@ enum { OVERLAP_FROM = 1 << 16, STAGE_FROM = 1 << 21, STAGE_SIZE = 1 << 24 };
 typedef struct pinned {
     cl_mem handle;
     char *host;
-    size_t used;
+    size_t used, capacity;
     cl_event busy;
     struct pinned *next;
 } pinned;
@@ -44,6 +44,7 @@ static pinned *pinned_take(context *ctx, pinned **idle, size_t size)
     if (!(p = host_alloc(ctx, 1, sizeof *p)))
         return NULL;
     cl_int code = CL_SUCCESS;
+    p->capacity = size;
     p->handle = clCreateBuffer(ctx->handle, CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
     if (check_opencl(ctx, code, "clCreateBuffer")) {
         ctx->statistics.opencl_objects++;
@@ -70,6 +71,8 @@ void pinned_destroy_all(context *ctx)
         pinned_destroy(ctx, pinned_take(ctx, &ctx->staging, 0));
     while (ctx->mailboxes)
         pinned_destroy(ctx, pinned_take(ctx, &ctx->mailboxes, 0));
+    while (ctx->parcels)
+        pinned_destroy(ctx, pinned_take(ctx, &ctx->parcels, 0));
 }
 
 /* One read or write command. It blocks unless there is a `done` event to receive. */
@@ -143,6 +146,15 @@ static void move_staged(buffer_access target, size_t offset, size_t size, char *
     pinned_return(&ctx->staging, stages[0]);
 }
 
+static queue_id queue_for(buffer_access target, size_t size)
+{
+    /* A read of what the queue's signal covers need not wait for later kernels. */
+    const queue *compute = &target.buffer->ctx->queues[QUEUE_COMPUTE];
+    bool overtakes = target.mode == ACCESS_READ && compute->signal_position < compute->issued &&
+                     compute->signal_position >= target.buffer->written[QUEUE_COMPUTE];
+    return size >= OVERLAP_FROM || overtakes ? QUEUE_TRANSFER : QUEUE_COMPUTE;
+}
+
 static void transfer(buffer_access target, size_t offset, size_t size, void *host)
 {
     context *ctx = target.buffer->ctx;
@@ -154,12 +166,7 @@ static void transfer(buffer_access target, size_t offset, size_t size, void *hos
         move_staged(target, offset, size, host);
         return;
     }
-    /* A read of what the queue's signal covers need not wait for later kernels. */
-    const queue *compute = &ctx->queues[QUEUE_COMPUTE];
-    bool overtakes = target.mode == ACCESS_READ && compute->signal_position < compute->issued &&
-                     compute->signal_position >= target.buffer->written[QUEUE_COMPUTE];
-    move(size >= OVERLAP_FROM || overtakes ? QUEUE_TRANSFER : QUEUE_COMPUTE, target, offset, size,
-         host, NULL);
+    move(queue_for(target, size), target, offset, size, host, NULL);
 }
 
 void buffer_write(buffer *b, size_t offset, size_t size, const void *values)
@@ -255,6 +262,46 @@ void readback_collect(context *ctx, readback *r, void *values)
     if (values && !failed(ctx))
         memcpy(values, r->host, r->used);
     pinned_return(&ctx->mailboxes, r);
+}
+
+parcel *parcel_take(context *ctx, size_t size)
+{
+    if (failed(ctx))
+        return NULL;
+    size_t capacity = 2 * floor_power_of_two(MAX(size, 2048));
+    pinned **idle = &ctx->parcels;
+    while (*idle && (*idle)->capacity != capacity)
+        idle = &(*idle)->next;
+    parcel *p = pinned_take(ctx, idle, capacity);
+    if (p) {
+        event_await(ctx, &p->busy);
+        p->used = size;
+    }
+    return p;
+}
+
+void *parcel_bytes(const parcel *p)
+{
+    return p ? p->host : NULL;
+}
+
+void parcel_receive(parcel *p, buffer *b, size_t offset)
+{
+    buffer_access source = {b, ACCESS_READ};
+    if (p && p->used)
+        move(queue_for(source, p->used), source, offset, p->used, p->host, NULL);
+}
+
+void parcel_send(parcel *p, buffer *b, size_t offset)
+{
+    buffer_access target = {b, ACCESS_WRITE};
+    if (p && p->used)
+        move(queue_for(target, p->used), target, offset, p->used, p->host, &p->busy);
+}
+
+void parcel_return(context *ctx, parcel *p)
+{
+    pinned_return(&ctx->parcels, p);
 }
 
 typedef struct device_job {

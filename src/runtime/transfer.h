@@ -32,6 +32,21 @@ readback *readback_start(buffer *b, size_t size);
 /* Waits, copies the bytes out unless `values` is NULL, and ends the read. Accepts a NULL read. */
 void readback_collect(context *ctx, readback *r, void *values);
 
+/* Pinned host memory, lent to a host node that takes values from the device and sends others back.
+ * NULL after a failure, which the other calls accept. */
+typedef struct pinned parcel;
+
+parcel *parcel_take(context *ctx, size_t size);
+void *parcel_bytes(const parcel *p);
+
+/* Fills the parcel, and waits. */
+void parcel_receive(parcel *p, buffer *b, size_t offset);
+
+/* Does not wait: the parcel must not change until it is returned. */
+void parcel_send(parcel *p, buffer *b, size_t offset);
+
+void parcel_return(context *ctx, parcel *p);
+
 void pinned_destroy_all(context *ctx);
 
 #endif

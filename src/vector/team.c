@@ -22,11 +22,19 @@ typedef struct sum_job {
 static void run_sum(context *ctx, const void *payload)
 {
     const sum_job *job = payload;
-    bool is_complex = type_is_complex(job->totals.type);
+    const vector *totals = &job->totals;
+    kryla_type part = type_real(totals->type);
+    size_t count = totals->rows * (type_is_complex(totals->type) ? 2 : 1);
     double values[2 * MAX_TEAM_SUMS + 1] = {0};
-    vector_read(&job->totals, type_with(is_complex, true), values);
-    sum_with_failures(ctx, &job->team, values, job->totals.rows * (is_complex ? 2 : 1));
-    vector_write(&job->totals, type_with(is_complex, true), values);
+    parcel *p = parcel_take(ctx, count * type_size(part));
+    parcel_receive(p, totals->data, 0);
+    if (!failed(ctx))
+        values_convert(count, part, parcel_bytes(p), KRYLA_F64, values);
+    sum_with_failures(ctx, &job->team, values, count);
+    if (!failed(ctx))
+        values_convert(count, KRYLA_F64, values, part, parcel_bytes(p));
+    parcel_send(p, totals->data, 0);
+    parcel_return(ctx, p);
 }
 
 void team_sum(const kryla_team *team, const vector *totals)
@@ -73,22 +81,45 @@ static size_t host_bytes(const kryla_host_call *c, const vector *v)
     return v->rows * v->columns * type_size(c->type);
 }
 
+/* Pinned memory is scarce, and the device can reach it only for values that need no conversion. */
+static parcel *parcel_for(const kryla_host_call *c, const vector *v)
+{
+    enum { LARGEST_PARCEL = 1 << 26 };
+    bool suits = v->type == c->type && vector_is_packed(v) && host_bytes(c, v) < LARGEST_PARCEL;
+    return suits ? parcel_take(v->ctx, host_bytes(c, v)) : NULL;
+}
+
+static void call_with_zeros(context *ctx, const host_job *job)
+{
+    kryla_error first = ctx->error; /* public calls in the function would clear it */
+    memset(job->from, 0, host_bytes(&job->call, &job->in));
+    leave(ctx);
+    job->call.function(job->call.user, job->from, job->to);
+    ctx->error = first;
+}
+
 static void run_host_job(context *ctx, const void *payload)
 {
     const host_job *job = payload;
     const kryla_host_call *c = &job->call;
-    vector_read(&job->in, c->type, job->from);
+    parcel *in = parcel_for(c, &job->in), *out = parcel_for(c, &job->out);
+    void *from = in ? parcel_bytes(in) : job->from, *to = out ? parcel_bytes(out) : job->to;
+    if (in)
+        parcel_receive(in, job->in.data, job->in.offset * type_size(c->type));
+    else
+        vector_read(&job->in, c->type, from);
     if (failed(ctx)) {
-        kryla_error first = ctx->error; /* public calls in the function would clear it */
-        memset(job->from, 0, host_bytes(c, &job->in));
-        leave(ctx);
-        c->function(c->user, job->from, job->to);
-        ctx->error = first;
-        return;
+        call_with_zeros(ctx, job);
+    } else {
+        ctx->error.message[0] = '\0';
+        check_callback(ctx, c->function(c->user, from, to), "the caller's host call");
     }
-    ctx->error.message[0] = '\0';
-    if (check_callback(ctx, c->function(c->user, job->from, job->to), "the caller's host call"))
-        vector_write(&job->out, c->type, job->to);
+    if (out)
+        parcel_send(out, job->out.data, job->out.offset * type_size(c->type));
+    else if (!failed(ctx))
+        vector_write(&job->out, c->type, to);
+    parcel_return(ctx, out);
+    parcel_return(ctx, in);
 }
 
 static bool check_host_vector(context *ctx, const kryla_host_call *c, const vector *v,

@@ -13,7 +13,8 @@
 
 enum { MAX_TEAM_SUMS = 64 };
 
-/* Adds a node that replaces a short column by its sum over the team. */
+/* Adds a node that replaces a short column, at the start of its buffer, by its sum over the team.
+ */
 void team_sum(const kryla_team *team, const vector *totals);
 
 /* False, with a failure, if any process has failed. Any call matches any other. */

@@ -16,14 +16,16 @@ DECLARE_STATE
     F(OUT, scalar, d)
 DECLARE_STEP
 
+#define STAGES(PASS, PRODUCT) \
+    PASS(turn) PRODUCT(first_product, mp) PASS(halfway) PRODUCT(second_product, mr) PASS(update)
+
 #if defined(JACOBI) || GENERAL
 #define M_TIMES(product, plain, i) AT(product, i)
 #else
 #define M_TIMES(product, plain, i) AT(plain, i)
 #endif
 
-#if START
-INLINE void row(step_t *s, index_t i)
+INLINE void start_row(step_t *s, index_t i)
 {
     scalar r = AT(r, i);
     SUM(0, from_real(abs_squared(r)));
@@ -31,12 +33,12 @@ INLINE void row(step_t *s, index_t i)
     AT(p, i) = AT(v, i) = ZERO;
 }
 
-INLINE void finish(step_t *s)
+INLINE void start_finish(step_t *s)
 {
     s->state_at->rho = s->sum[0];
 }
-#elif TURN
-INLINE void row(step_t *s, index_t i)
+
+INLINE void turn_row(step_t *s, index_t i)
 {
     scalar p = mul_add(s->state.beta, AT(p, i) - mul(s->state.omega, AT(v, i)), AT(r, i));
 #ifdef JACOBI
@@ -44,21 +46,23 @@ INLINE void row(step_t *s, index_t i)
 #endif
     AT(p, i) = p;
 }
-#elif FIRST_PRODUCT
-INLINE void row(step_t *s, index_t i)
+
+NO_FINISH(turn)
+
+INLINE void first_product_row(step_t *s, index_t i)
 {
     SUM(0, conj_mul(AT(shadow, i), s->product));
     AT(v, i) = s->product;
 }
 
-INLINE void finish(step_t *s)
+INLINE void first_product_finish(step_t *s)
 {
     scalar alpha = s->state_at->alpha = divide(s->state.rho, s->sum[0]);
     if (!is_finite(alpha))
         STOP(BROKE_DOWN);
 }
-#elif HALFWAY
-INLINE void row(step_t *s, index_t i)
+
+INLINE void halfway_row(step_t *s, index_t i)
 {
     scalar r = AT(r, i) - mul(s->state.alpha, AT(v, i));
 #if GENERAL
@@ -70,14 +74,14 @@ INLINE void row(step_t *s, index_t i)
     AT(r, i) = r;
 }
 
-INLINE void finish(step_t *s)
+INLINE void halfway_finish(step_t *s)
 {
     real residual = sqrt(real_part(s->sum[0]));
-    if (residual <= s->state.progress.target)
+    if (GENERAL && residual <= s->state.progress.target)
         ADVANCE(residual);
 }
-#elif SECOND_PRODUCT
-INLINE void row(step_t *s, index_t i)
+
+INLINE void second_product_row(step_t *s, index_t i)
 {
 #if defined(JACOBI) || GENERAL
     SUM(0, conj_mul(s->product, AT(r, i)));
@@ -88,12 +92,12 @@ INLINE void row(step_t *s, index_t i)
     AT(t, i) = s->product;
 }
 
-INLINE void finish(step_t *s)
+INLINE void second_product_finish(step_t *s)
 {
     s->state_at->omega = is_zero(s->sum[1]) ? ZERO : s->sum[0] / real_part(s->sum[1]);
 }
-#elif UPDATE
-INLINE void row(step_t *s, index_t i)
+
+INLINE void update_row(step_t *s, index_t i)
 {
     scalar d = mul_add(s->state.omega, M_TIMES(mr, r, i), AT(d, i));
 #if !GENERAL
@@ -106,7 +110,7 @@ INLINE void row(step_t *s, index_t i)
     AT(d, i) = d;
 }
 
-INLINE void finish(step_t *s)
+INLINE void update_finish(step_t *s)
 {
     if (!ADVANCE(sqrt(real_part(s->sum[0]))))
         return;
@@ -116,4 +120,3 @@ INLINE void finish(step_t *s)
     if (!is_finite(beta) || is_zero(s->sum[1]))
         STOP(BROKE_DOWN);
 }
-#endif

@@ -55,27 +55,25 @@ INLINE void finish(step_t *s)
 DECLARE_STEP
 
 /* A kernel that forms p as it multiplies reads other rows, so it cannot work in place. */
-#if FORMS_ONLY
+#if FORMS_ONLY || ALL_STAGES
 #define OLD(name, in_place, i) AT(in_place, i)
 #else
 #define OLD(name, in_place, i) AT(name, i)
 #endif
+#if FORMS_ONLY
+#define OLD_P(i) AT(input, i)
+#else
+#define OLD_P(i) AT(old_p, i)
+#endif
 
-#if REPEATS
-INLINE void swap(global scalar **a, global scalar **b)
-{
-    global scalar *first = *a;
-    *a = *b;
-    *b = first;
-}
-
+#if REPEATS && ONE_STAGE
 /* The two sets of vectors take turns. The first round takes no step. */
 INLINE void begin_round(step_t *s)
 {
     if (!is_zero(s->state.alpha) && s->state.progress.steps % 2 == 0) {
-        swap(&s->old_z, &s->z);
-        swap(&s->old_p, &s->input);
-        swap(&s->old_t, &s->t);
+        SWAP(old_z, z);
+        SWAP(old_p, input);
+        SWAP(old_t, t);
     }
 }
 
@@ -92,7 +90,7 @@ INLINE scalar next_z(step_t *s, index_t j)
 
 INLINE scalar form(step_t *s, index_t j)
 {
-    return mul_add(s->state.beta, OLD(old_p, input, j), next_z(s, j));
+    return mul_add(s->state.beta, OLD_P(j), next_z(s, j));
 }
 
 /* A small beta would lose digits in p - z. */
@@ -104,19 +102,32 @@ INLINE bool defers(step_t *s)
 /* keep() comes after row(), and so holds the stores that row() would otherwise make first. */
 INLINE void keep(step_t *s, index_t i, scalar p)
 {
-    scalar d = DEFERS ? ZERO : AT(d, i), old_p = OLD(old_p, input, i);
+    scalar d = DEFERS ? ZERO : AT(d, i), old_p = OLD_P(i);
     d += mul_add(s->state.owed, old_p - OLD(old_z, z, i), mul(s->state.alpha, old_p));
     AT(z, i) = next_z(s, i);
     if (!DEFERS)
         AT(d, i) = d;
     else if (!defers(s))
         AT(d, i) += d;
-#if !FORMS_ONLY
+#if FORMS_HERE && !FORMS_ONLY
     AT(t, i) = PRECONDITIONED(i, s->product);
 #endif
 }
 
-INLINE void row(step_t *s, index_t i)
+#define STAGES(PASS, PRODUCT) PASS(form) PRODUCT(multiply, old_p)
+
+#if ALL_STAGES
+INLINE void form_row(step_t *s, index_t i)
+{
+    scalar p = form(s, i);
+    keep(s, i, p);
+    AT(old_p, i) = p;
+}
+
+NO_FINISH(form)
+#endif
+
+INLINE void multiply_row(step_t *s, index_t i)
 {
     scalar q = s->product, t = PRECONDITIONED(i, q), z = FORMS_HERE ? next_z(s, i) : AT(z, i);
 #ifdef JACOBI
@@ -135,7 +146,7 @@ INLINE void row(step_t *s, index_t i)
         AT(t, i) = t;
 }
 
-INLINE void finish(step_t *s)
+INLINE void multiply_finish(step_t *s)
 {
     for (uint k = 0; k < SUMS && !UNCONJUGATED; k++)
         s->sum[k] = from_real(real_part(s->sum[k]));

@@ -7,24 +7,45 @@
 #define SCALARS length, must_correct
 DECLARE_STATE
 
-/* `kept` holds the preconditioned basis if the preconditioner is GENERAL. */
+/* The basis has `restart` slots, and as many again for its preconditioned vectors if the
+ * preconditioner is GENERAL. IN_PIECES, the slots are spread over several buffers. */
 #define FIELDS(F)                            \
     SOLVER_FIELDS(F) F(VALUE, uint, restart) \
     F(VALUE, uint, first)                    \
-    F(VALUE, ulong, stride)                  \
-    F(VALUE, uint, columns)                  \
+    F(VALUE, uint, sides)                    \
     F(VALUE, uint, entries)                  \
-    F(BUFFER, scalar, basis)                 \
-    F(BUFFER, scalar, kept)                  \
+    F(VALUE, uint, slots_in_piece)           \
+    F(VALUE, ulong, slot_size)               \
+    F(BUFFER, scalar, piece0)                \
+    F(BUFFER, scalar, piece1)                \
+    F(BUFFER, scalar, piece2)                \
+    F(BUFFER, scalar, piece3)                \
+    F(BUFFER, scalar, piece4)                \
+    F(BUFFER, scalar, piece5)                \
     F(BUFFER, scalar, lists)                 \
     F(BUFFER, scalar, triangle)              \
     F(OUT, scalar, w)                        \
     F(OUT, scalar, v)
 DECLARE_STEP
 
+#if IS_CPU
+#define STAGES(PASS, PRODUCT) PRODUCT(multiply, v) PASS(project) PASS(again) PASS(extend)
+#else
+#define STAGES(PASS, PRODUCT) PRODUCT(multiply_and_project, v) PASS(again) PASS(extend)
+#endif
+
 #define J (s->state.progress.steps)
-#define IN_BASIS(name, k, i) \
-    s->name[(k)*s->stride + (size_t)(i) * (ROW_STEP ? ROW_STEP : s->columns) + s->column]
+#define AT_ONCE 32 /* projections in a pass */
+
+INLINE global scalar *slot(const step_t *s, uint k)
+{
+    if (!IN_PIECES)
+        return s->piece0 + k * s->slot_size;
+    global scalar *pieces[] = {s->piece0, s->piece1, s->piece2, s->piece3, s->piece4, s->piece5};
+    return pieces[k / s->slots_in_piece] + k % s->slots_in_piece * s->slot_size;
+}
+
+#define IN_SLOT(k, i) slot(s, k)[(size_t)(i) * (ROW_STEP ? ROW_STEP : s->sides) + s->column]
 
 enum { PROJECTIONS, CORRECTIONS, COSINES, SINES, RIGHT_SIDE, WEIGHTS, LISTS };
 #define LIST(which) (s->lists + (s->column * LISTS + (which)) * (s->restart + 1))
@@ -36,75 +57,201 @@ enum { PROJECTIONS, CORRECTIONS, COSINES, SINES, RIGHT_SIDE, WEIGHTS, LISTS };
     for (index_t e = 0, i = (strip)*STRIP; \
          e < (STRIP == 1 ? 1 : min((index_t)STRIP, s->entries - (strip)*STRIP)); e++, i++)
 
-/* A batch of basis vectors has its loads in flight together; past the end it repeats the last. */
-#define BATCH (IS_CPU ? 4 : 8)
+#if ALL_STAGES && IS_CPU
+#define ROWS_NOW(s, rows) (MULTIPLIES(s) ? (rows) : ((rows) + STRIP - 1) / STRIP)
+#endif
 
+/* A batch of basis vectors has its loads in flight together; past the end it repeats the last. */
+#define TOGETHER (IS_CPU ? 4 : 8)
+
+#if IS_CPU && COMPLEX && ROW_STEP == 1
+/* Loops over complex values are not vectorised, so these two run over their parts. */
+#define PARTS_OF(k, strip) ((global const real *)&IN_SLOT(k, (strip)*STRIP))
+#define EACH_PART(e, strip) \
+    for (index_t e = 0; e < 2 * min((index_t)STRIP, s->entries - (strip)*STRIP); e++)
+
+INLINE void combine(step_t *s, global const scalar *weight, uint count, index_t strip,
+                    uint first_slot, scalar *sum)
+{
+    real by_re[2 * STRIP], by_im[2 * STRIP];
+    EACH_PART(e, strip)
+        by_re[e] = by_im[e] = 0;
+    for (uint first = 0; first < count; first += TOGETHER) {
+        scalar factor[TOGETHER];
+        FOR_UNROLLED(b, TOGETHER)
+            factor[b] = first + b < count ? weight[min(first + b, count - 1)] : ZERO;
+        EACH_PART(e, strip)
+            FOR_UNROLLED(b, TOGETHER) {
+                real part = PARTS_OF(first_slot + min(first + b, count - 1), strip)[e];
+                by_re[e] += factor[b].x * part;
+                by_im[e] += factor[b].y * part;
+            }
+    }
+    IN_STRIP(e, i, strip)
+        sum[e] = (scalar)(by_re[2 * e] - by_im[2 * e + 1], by_re[2 * e + 1] + by_im[2 * e]);
+}
+
+INLINE void add_dots(step_t *s, index_t strip, const scalar *w)
+{
+#if __clang_major__ >= 12
+#pragma clang fp reassociate(on)
+#endif
+    real plain[2 * STRIP], turned[2 * STRIP];
+    IN_STRIP(e, i, strip) {
+        vstore2(w[e], e, plain);
+        vstore2((scalar)(w[e].y, -w[e].x), e, turned);
+    }
+    for (uint first = 0; first < AT_ONCE && s->first + first <= J; first += TOGETHER) {
+        real re[TOGETHER] = {0}, im[TOGETHER] = {0};
+        EACH_PART(e, strip)
+            FOR_UNROLLED(b, TOGETHER) {
+                real part = PARTS_OF(min(s->first + first + b, J), strip)[e];
+                re[b] += part * plain[e];
+                im[b] += part * turned[e];
+            }
+        FOR_UNROLLED(b, TOGETHER)
+            SUM(first + b, (scalar)(re[b], im[b]));
+    }
+}
+#else
 /* The sum of weight[k] basis[k] over k < count. */
 INLINE void combine(step_t *s, global const scalar *weight, uint count, index_t strip,
-                    bool from_kept, scalar *sum)
+                    uint first_slot, scalar *sum)
 {
     IN_STRIP(e, i, strip)
         sum[e] = ZERO;
-    for (uint first = 0; first < count; first += BATCH) {
-        scalar factor[BATCH];
-        FOR_UNROLLED(b, BATCH)
+    for (uint first = 0; first < count; first += TOGETHER) {
+        scalar factor[TOGETHER];
+        FOR_UNROLLED(b, TOGETHER)
             factor[b] = first + b < count ? weight[min(first + b, count - 1)] : ZERO;
         IN_STRIP(e, i, strip)
-            FOR_UNROLLED(b, BATCH) {
+            FOR_UNROLLED(b, TOGETHER) {
                 uint k = b ? min(first + b, count - 1) : first;
-                sum[e] = mul_add(factor[b],
-                                 from_kept ? IN_BASIS(kept, k, i) : IN_BASIS(basis, k, i), sum[e]);
+                sum[e] = mul_add(factor[b], IN_SLOT(first_slot + k, i), sum[e]);
             }
     }
 }
 
-#if START
-INLINE void row(step_t *s, index_t i)
+/* Of w with AT_ONCE basis vectors from `first`. */
+INLINE void add_dots(step_t *s, index_t strip, const scalar *w)
+{
+#if IS_CPU /* one copy of the loop is far quicker to build */
+    for (uint first = 0; first < AT_ONCE && s->first + first <= J; first += TOGETHER) {
+        scalar dots[TOGETHER] = {0};
+        IN_STRIP(e, i, strip)
+            FOR_UNROLLED(b, TOGETHER)
+                dots[b] =
+                    accumulate(dots[b], conj_mul(IN_SLOT(min(s->first + first + b, J), i), w[e]));
+        FOR_UNROLLED(b, TOGETHER)
+            SUM(first + b, dots[b]);
+    }
+#else
+    FOR_UNROLLED(batch, AT_ONCE / TOGETHER)
+        if (s->first + batch * TOGETHER <= J)
+            FOR_UNROLLED(b, TOGETHER)
+                SUM(batch * TOGETHER + b,
+                    conj_mul(IN_SLOT(min(s->first + batch * TOGETHER + b, J), strip), *w));
+#endif
+}
+#endif
+
+INLINE void start_row(step_t *s, index_t i)
 {
     SUM(0, from_real(abs_squared(AT(w, i))));
 }
 
-INLINE void finish(step_t *s)
+INLINE void start_finish(step_t *s)
 {
     LIST(RIGHT_SIDE)[0] = s->state_at->length = from_real(sqrt(real_part(s->sum[0])));
 }
-#elif EXTEND  /* w gives basis vector J, and v, the input of the next product */
-INLINE void row(step_t *s, index_t strip)
+
+/* w gives basis vector J, and v, the input of the next product. */
+INLINE void extend_row(step_t *s, index_t strip)
 {
     scalar stray[STRIP];
-    combine(s, LIST(CORRECTIONS), is_zero(s->state.must_correct) ? 0 : J, strip, false, stray);
+    combine(s, LIST(CORRECTIONS), is_zero(s->state.must_correct) ? 0 : J, strip, 0, stray);
     IN_STRIP(e, i, strip) {
         scalar w = (AT(w, i) - stray[e]) * (1 / real_part(s->state.length));
         AT(v, i) = PRECONDITIONED(i, w);
-        IN_BASIS(basis, J, i) = w;
+        IN_SLOT(J, i) = w;
     }
 }
-#elif PROJECT /* onto SUMS - 1 basis vectors from `first`; AGAIN is the second pass */
-INLINE void row(step_t *s, index_t strip)
+
+NO_FINISH(extend)
+
+#if HOLDS
+#define MOST_HELD (sizeof(scalar) > 8 ? AT_ONCE / 2 : AT_ONCE)
+
+/* A GPU with registers to spare loads MOST_HELD entries of the basis together, and uses each twice:
+ * `count` vectors at as many entries of the strip as then fit. These lie a warp apart. */
+INLINE void project_held(step_t *s, index_t strip, bool again, const uint count)
+{
+    const uint fitting = count < MOST_HELD ? MOST_HELD / count : 1;
+    const uint together = STRIP < fitting ? STRIP : fitting;
+#pragma nounroll
+    for (uint done = 0; done < STRIP; done += together) {
+        index_t first = (strip / 32 * STRIP + done) * 32 + strip % 32;
+        scalar w[STRIP], held[AT_ONCE];
+        FOR_UNROLLED(e, together) {
+            index_t i = min(first + 32 * e, s->entries - 1);
+            w[e] = AT(w, i);
+            /* In the first pass a condition would put each load beside its use, one at a time. */
+            FOR_UNROLLED(k, count)
+                held[e * count + k] = !again || k <= J ? IN_SLOT(min(k, J), i) : ZERO;
+        }
+        FOR_UNROLLED(k, again ? count : 0) {
+            scalar along = k <= J ? LIST(PROJECTIONS)[k] : ZERO;
+            FOR_UNROLLED(e, together)
+                w[e] = mul_add(-along, held[e * count + k], w[e]);
+        }
+        FOR_UNROLLED(e, together) {
+            index_t i = first + 32 * e;
+            scalar own = i < s->entries ? w[e] : ZERO;
+            SUM(AT_ONCE, from_real(abs_squared(own)));
+            FOR_UNROLLED(k, count)
+                SUM(k, conj_mul(held[e * count + k], own));
+            if (i < s->entries && again)
+                AT(w, i) = own;
+            else if (i < s->entries && GENERAL)
+                IN_SLOT(s->restart + J, i) = AT(v, i);
+        }
+    }
+}
+
+INLINE void project(step_t *s, index_t strip, bool again)
+{
+    if (STRIP > 1 && J < AT_ONCE / 4)
+        project_held(s, strip, again, AT_ONCE / 4);
+    else if (J < AT_ONCE / 2)
+        project_held(s, strip, again, AT_ONCE / 2);
+    else if (MOST_HELD < AT_ONCE && J < 3 * AT_ONCE / 4)
+        project_held(s, strip, again, 3 * AT_ONCE / 4);
+    else
+        project_held(s, strip, again, AT_ONCE);
+}
+#else
+/* Onto AT_ONCE basis vectors from `first`; `again` is the second pass. */
+INLINE void project(step_t *s, index_t strip, bool again)
 {
     scalar w[STRIP], along[STRIP];
     IN_STRIP(e, i, strip)
         w[e] = AT(w, i);
-    combine(s, LIST(PROJECTIONS), AGAIN && s->first == 0 ? J + 1 : 0, strip, false, along);
+    combine(s, LIST(PROJECTIONS), again && s->first == 0 ? J + 1 : 0, strip, 0, along);
     IN_STRIP(e, i, strip) {
         w[e] -= along[e];
-        SUM(SUMS - 1, from_real(abs_squared(w[e])));
+        SUM(AT_ONCE, from_real(abs_squared(w[e])));
     }
-    FOR_UNROLLED(batch, (SUMS - 1) / BATCH)
-        if (s->first + batch * BATCH <= J)
-            IN_STRIP(e, i, strip)
-                FOR_UNROLLED(b, BATCH)
-                    SUM(batch * BATCH + b,
-                        conj_mul(IN_BASIS(basis, min(s->first + batch * BATCH + b, J), i), w[e]));
+    add_dots(s, strip, w);
     if (s->first != 0)
         return;
     IN_STRIP(e, i, strip) {
-        if (AGAIN)
+        if (again)
             AT(w, i) = w[e];
         else if (GENERAL)
-            IN_BASIS(kept, J, i) = AT(v, i);
+            IN_SLOT(s->restart + J, i) = AT(v, i);
     }
 }
+#endif
 
 /* Rotates the new column of the Hessenberg matrix, whose last entry is `length`, into the triangle.
  */
@@ -112,12 +259,21 @@ INLINE void rotate(step_t *s, bool corrected, real length)
 {
     global scalar *h = LIST(PROJECTIONS), *more = LIST(CORRECTIONS), *g = LIST(RIGHT_SIDE);
     global scalar *cosine = LIST(COSINES), *sine = LIST(SINES), *column = TRIANGLE_COLUMN(J);
-    scalar upper = h[0] + (corrected ? more[0] : ZERO);
-#pragma unroll 4
-    for (uint k = 0; k < J; k++) {
-        scalar lower = h[k + 1] + (corrected ? more[k + 1] : ZERO), c = cosine[k];
-        column[k] = conj_mul(c, upper) + real_part(sine[k]) * lower;
-        upper = mul(c, lower) - real_part(sine[k]) * upper;
+    scalar upper = h[0] + (corrected ? more[0] : ZERO), side = g[J];
+    for (uint first = 0; first < J; first += TOGETHER) { /* one wait for the loads of several */
+        scalar lower[TOGETHER], c[TOGETHER];
+        real sines[TOGETHER];
+        FOR_UNROLLED(b, TOGETHER) {
+            uint k = min(first + b, J - 1);
+            lower[b] = h[k + 1] + (corrected ? more[k + 1] : ZERO);
+            c[b] = cosine[k];
+            sines[b] = real_part(sine[k]);
+        }
+        FOR_UNROLLED(b, TOGETHER)
+            if (first + b < J) {
+                column[first + b] = conj_mul(c[b], upper) + sines[b] * lower[b];
+                upper = mul(c[b], lower[b]) - sines[b] * upper;
+            }
     }
     real pivot = hypot(magnitude(upper), length);
     if (!(pivot > 0 && isfinite(pivot))) {
@@ -127,31 +283,63 @@ INLINE void rotate(step_t *s, bool corrected, real length)
     column[J] = from_real(pivot);
     cosine[J] = upper / pivot;
     sine[J] = from_real(length / pivot);
-    scalar rest = g[J + 1] = -length / pivot * g[J];
-    g[J] = conj_mul(upper / pivot, g[J]);
+    scalar rest = g[J + 1] = -length / pivot * side;
+    g[J] = conj_mul(upper / pivot, side);
     if (ADVANCE(magnitude(rest)) && J + 1 == s->restart)
         STOP(CYCLE_ENDED);
 }
 
-INLINE void finish(step_t *s)
+INLINE void end_projection(step_t *s, bool again)
 {
-    global scalar *list = LIST(AGAIN ? CORRECTIONS : PROJECTIONS);
-    FOR_UNROLLED(k, SUMS - 1)
+    global scalar *list = LIST(again ? CORRECTIONS : PROJECTIONS);
+    FOR_UNROLLED(k, AT_ONCE)
         if (s->first + k <= J)
             list[s->first + k] = s->sum[k];
-    if (!AGAIN || s->first + SUMS - 1 < s->restart)
+    if (!again || s->first + AT_ONCE < s->restart)
         return;
-    real squared = real_part(s->sum[SUMS - 1]), stray = 0;
-    for (uint k = 0; k <= J; k++)
+    real squared = real_part(s->sum[AT_ONCE]), stray = 0;
+    for (uint k = 0; k < min(s->first, J + 1); k++)
         stray += abs_squared(list[k]);
+    FOR_UNROLLED(k, AT_ONCE)
+        stray += s->first + k <= J ? abs_squared(s->sum[k]) : 0;
     bool must_correct = stray > 0.01f * EPSILON * squared;
     real length = sqrt(must_correct && isfinite(squared) ? fmax(squared - stray, 0) : squared);
     s->state_at->length = from_real(length);
     s->state_at->must_correct = from_real(must_correct);
     rotate(s, must_correct, length);
 }
-#elif BACK_SUBSTITUTE /* has one row */
-INLINE void row(step_t *s, index_t i)
+
+INLINE void multiply_row(step_t *s, index_t i)
+{
+    AT(w, i) = s->product;
+}
+
+NO_FINISH(multiply)
+
+INLINE void multiply_and_project_row(step_t *s, index_t i)
+{
+    multiply_row(s, i);
+    project(s, i, false);
+}
+
+#define project_row(s, strip) project(s, strip, false)
+#define project_finish(s) end_projection(s, false)
+#define multiply_and_project_finish project_finish
+#define again_row(s, strip) project(s, strip, true)
+#define again_finish(s) end_projection(s, true)
+
+#if PTX && WIDTH * SPREAD == 1 && SUMS > AT_ONCE
+#if REPEATS
+#define PROJECTS(s) (!IS_AT(s, extend))
+#else
+#define PROJECTS(s) true
+#endif
+#define USES_SUM(s, k) \
+    (PROJECTS(s) && (k == AT_ONCE || (s)->first + k <= (s)->state.progress.steps))
+#endif
+
+/* Has one row. */
+INLINE void weights_row(step_t *s, index_t i)
 {
     global scalar *weight = LIST(WEIGHTS);
     for (uint k = J; k-- > 0;) {
@@ -162,12 +350,12 @@ INLINE void row(step_t *s, index_t i)
         weight[k] = sum / real_part(TRIANGLE_COLUMN(k)[k]);
     }
 }
-#elif ASSEMBLE /* v is the correction here */
-INLINE void row(step_t *s, index_t strip)
+
+/* v is the correction here. */
+INLINE void assemble_row(step_t *s, index_t strip)
 {
     scalar sum[STRIP];
-    combine(s, LIST(WEIGHTS), J, strip, GENERAL, sum);
+    combine(s, LIST(WEIGHTS), J, strip, GENERAL ? s->restart : 0, sum);
     IN_STRIP(e, i, strip)
         AT(v, i) = PRECONDITIONED(i, sum[e]);
 }
-#endif

@@ -19,17 +19,28 @@ DECLARE_STATE
     F(OUT, scalar, d)
 DECLARE_STEP
 
+#define STAGES(PASS, PRODUCT) PRODUCT(multiply, y) PASS(lanczos) PASS(update)
+#define ALTERNATES 1
+
+INLINE void arrange(step_t *s)
+{
+    if (s->state.progress.steps % 2) {
+        SWAP(u, next_u);
+        SWAP(y, next_y);
+        SWAP(w, next_w);
+    }
+}
+
 #define GET(name) real_part(s->state.name)
 #define SET(name, value) (s->state_at->name = from_real(value))
 
-#if START
-INLINE void row(step_t *s, index_t i)
+INLINE void start_row(step_t *s, index_t i)
 {
     AT(next_u, i) = AT(r, i);
     AT(u, i) = AT(w, i) = AT(next_w, i) = ZERO;
 }
-#elif MULTIPLY
-INLINE void row(step_t *s, index_t i)
+
+INLINE void multiply_row(step_t *s, index_t i)
 {
     real back = s->state.progress.steps ? GET(beta) / GET(old_beta) : 0;
     scalar u = s->product * (1 / GET(beta)) - back * AT(next_u, i);
@@ -37,31 +48,26 @@ INLINE void row(step_t *s, index_t i)
     AT(next_u, i) = u;
 }
 
-INLINE void finish(step_t *s)
+INLINE void multiply_finish(step_t *s)
 {
     SET(alpha, real_part(s->sum[0]) / GET(beta));
 }
-#elif ORTHOGONALISE || WEIGH /* both at once, unless a GENERAL preconditioner runs between */
-INLINE void row(step_t *s, index_t i)
+
+/* Completes the next Lanczos vector. Unless a GENERAL preconditioner must run first, it weighs it
+ * too. */
+INLINE void lanczos_row(step_t *s, index_t i)
 {
-    scalar u = AT(next_u, i), y = u;
-#if ORTHOGONALISE
-    y = u -= (is_zero(s->state.beta) ? 0 : GET(alpha) / GET(beta)) * AT(u, i);
-#endif
+    real along = is_zero(s->state.beta) ? 0 : GET(alpha) / GET(beta);
+    scalar u = AT(next_u, i) - along * AT(u, i), y = u;
 #ifdef JACOBI
     AT(next_y, i) = y = magnitude(INVERSE_AT(i)) * u;
-#elif GENERAL && WEIGH
-    y = AT(next_y, i);
 #endif
-#if ORTHOGONALISE
     AT(next_u, i) = u;
-#endif
-#if WEIGH
-    SUM(0, conj_mul(u, y));
-#endif
+    if (!GENERAL)
+        SUM(0, conj_mul(u, y));
 }
 
-INLINE void finish(step_t *s)
+INLINE void lanczos_finish(step_t *s)
 {
     real beta = sqrt(real_part(s->sum[0])), cosine = GET(cosine), sine = GET(sine);
     real gamma_bar = sine * GET(delta_bar) - cosine * GET(alpha), gamma = hypot(gamma_bar, beta);
@@ -84,8 +90,15 @@ INLINE void finish(step_t *s)
         SET(phi_bar, beta / gamma * GET(phi_bar));
     }
 }
-#elif UPDATE
-INLINE void row(step_t *s, index_t i)
+
+INLINE void weigh_row(step_t *s, index_t i)
+{
+    SUM(0, conj_mul(AT(next_u, i), AT(next_y, i)));
+}
+
+#define weigh_finish lanczos_finish
+
+INLINE void update_row(step_t *s, index_t i)
 {
     scalar w = (AT(y, i) * (1 / GET(old_beta)) - GET(old_epsilon) * AT(next_w, i) -
                 GET(delta) * AT(w, i)) *
@@ -98,9 +111,8 @@ INLINE void row(step_t *s, index_t i)
     AT(r, i) = r;
 }
 
-INLINE void finish(step_t *s)
+INLINE void update_finish(step_t *s)
 {
     if (ADVANCE(sqrt(real_part(s->sum[0]))) && GET(beta) == 0)
         STOP(BROKE_DOWN);
 }
-#endif

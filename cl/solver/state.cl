@@ -17,7 +17,7 @@ typedef struct {
     float residual, target, best;
     int exponent; /* the true residual is 2^exponent r */
     uint rounds;  /* most iterations in one launch */
-    uint unused;
+    uint stage;   /* of stages.cl */
 } progress;
 
 #define DECLARE_STATE      \
@@ -70,6 +70,19 @@ INLINE bool advance(progress p, global progress *stored, global float *history, 
     *stored = p;
     return p.outcome == RUNNING;
 }
+
+/* For a stage without sums. */
+#define NO_FINISH(name)                  \
+    INLINE void name##_finish(step_t *s) \
+    {                                    \
+    }
+
+#define SWAP(a, b)                    \
+    do {                              \
+        global scalar *first_ = s->a; \
+        s->a = s->b;                  \
+        s->b = first_;                \
+    } while (0)
 
 /* Whether CG can take a step of length alpha. One that changes sign shows an indefinite system. */
 INLINE bool is_sound_step(scalar alpha, scalar previous, uint must_be_definite)

@@ -30,7 +30,11 @@
  * row. Both move into the product's kernel where that pays.
  *
  * With REPEATS one launch runs the step up to most_rounds(s) times, each after begin_round(s) and
- * the finish() of the round before, until the gate closes. */
+ * the finish() of the round before, until the gate closes. A round may do without the product
+ * where MULTIPLIES(s) is false, or with the ROWS_NOW(s, rows) that it needs; EACH_STAGE(s) may
+ * stand before its loop over them.
+ *
+ * With PTX and one column, USES_SUM(s, k) may spare the reduction of the eight sums from k. */
 
 #if REPEATS /* rounds read what other work-items wrote */
 #define restrict

@@ -10,6 +10,21 @@ typedef int matrix;
 #ifndef COMBINE
 #define COMBINE(a, b) ((a) + (b))
 #endif
+#ifndef MULTIPLIES
+#define MULTIPLIES(s) true
+#endif
+#ifndef EACH_STAGE
+#define EACH_STAGE(s)
+#endif
+#ifndef ROWS_NOW
+#define ROWS_NOW(s, rows) (rows)
+#endif
+#ifndef USES_SUM
+#define USES_SUM(s, k) true
+#endif
+#define EACH_USED_SUM(k) \
+    EACH_SUM(k)          \
+        if (USES_SUM(steps, k / 8 * 8))
 #ifndef INTERIOR_BEGIN /* the rows that a format can multiply without checks */
 #define INTERIOR_BEGIN 0
 #define INTERIOR_END 0
@@ -73,7 +88,7 @@ INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, b
     EACH_COLUMN(w)
         product[w] = ZERO;
 #if HAS_MATRIX
-    if (live) {
+    if (live && MULTIPLIES(steps)) {
         i = row_of(m, position);
         begin_row(steps, i);
         add_row(m, steps, position, LANE, interior, product);
@@ -117,14 +132,16 @@ INLINE void visit_all(step_t *steps, const matrix *m, uint rows, uint backward,
                       local scalar *scratch)
 {
 #if ROWS_TOGETHER
-    FOR_EACH(set, (rows + ROWS_TOGETHER - 1) / ROWS_TOGETHER) {
+    for (index_t i = 0; !MULTIPLIES(steps) && i < rows; i++)
+        visit(steps, m, i, true, false, scratch);
+    FOR_EACH(set, MULTIPLIES(steps) ? (rows + ROWS_TOGETHER - 1) / ROWS_TOGETHER : 0) {
         index_t first = (index_t)set * ROWS_TOGETHER;
         visit_together(steps, m, first, min(rows - first, (index_t)ROWS_TOGETHER));
     }
 #elif IS_CPU
     index_t end = RUN_START(rows, GROUP + 1), interior_end = min(end, (index_t)INTERIOR_END);
     for (index_t i = RUN_START(rows, GROUP); i < end; i++) {
-        if (i >= INTERIOR_BEGIN)
+        if (i >= INTERIOR_BEGIN && MULTIPLIES(steps))
             for (; i < interior_end; i++)
                 visit(steps, m, i, true, true, scratch);
         if (i < end)
@@ -166,25 +183,30 @@ INLINE void visit_all(step_t *steps, const matrix *m, uint rows, uint backward,
 #if REDUCES
 #define SLOT(w, k, groups, item) (((w)*SUMS + (k)) * (groups)*SPREAD + (item))
 
-INLINE scalar reduce_team(scalar sum, uint items, local scalar *scratch)
+/* Eight sums take each turn together, so that their exchanges overlap. */
+INLINE void reduce_team(step_t *steps, uint items, local scalar *scratch)
 {
+    FOR_UNROLLED(eight, (SUMS + 7) / 8) {
+        if (!USES_SUM(steps, 8 * eight))
+            continue;
 #pragma unroll
-    for (uint distance = SPREAD; distance < items; distance *= 2) {
-        scalar other = exchange(sum, distance, scratch);
-        sum = COMBINE(sum, other);
+        for (uint distance = SPREAD; distance < items; distance *= 2)
+            EACH_COLUMN(w)
+                FOR_UNROLLED(k, SUMS - 8 * eight < 8 ? SUMS - 8 * eight : 8) {
+                    scalar *sum = &steps[w].sum[8 * eight + k];
+                    scalar other = exchange(*sum, distance, scratch);
+                    *sum = COMBINE(*sum, other);
+                }
     }
-    return sum;
 }
 
 /* Leaves the group's totals with its first SPREAD work-items. */
 INLINE void reduce_group(step_t *steps, local scalar *scratch, local scalar *of_teams)
 {
-    EACH_COLUMN(w)
-        EACH_SUM(k)
-            steps[w].sum[k] = reduce_team(steps[w].sum[k], TEAM, scratch);
+    reduce_team(steps, TEAM, scratch);
     if (TEAMS > 1 && ITEM % TEAM < SPREAD)
         EACH_COLUMN(w)
-            EACH_SUM(k)
+            EACH_USED_SUM(k)
                 of_teams[SLOT(w, k, TEAMS, ITEM / TEAM * SPREAD + ITEM % TEAM)] = steps[w].sum[k];
 #if GROUP_SIZE > 1
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -193,13 +215,13 @@ INLINE void reduce_group(step_t *steps, local scalar *scratch, local scalar *of_
     if (ITEM >= TEAM)
         return;
     EACH_COLUMN(w)
-        EACH_SUM(k) {
+        EACH_USED_SUM(k) {
             scalar sum = of_teams[SLOT(w, k, TEAMS, ITEM % (TEAMS * SPREAD))];
             for (uint item = ITEM + TEAM; item < TEAMS * SPREAD; item += TEAM)
                 sum = COMBINE(sum, of_teams[SLOT(w, k, TEAMS, item)]);
-            steps[w].sum[k] =
-                reduce_team(sum, TEAMS * SPREAD < TEAM ? TEAMS * SPREAD : TEAM, scratch);
+            steps[w].sum[k] = sum;
         }
+    reduce_team(steps, TEAMS * SPREAD < TEAM ? TEAMS * SPREAD : TEAM, scratch);
 #endif
 }
 
@@ -211,7 +233,7 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
             steps[w].sum[k] = ZERO;
     for (uint item = ITEM; item < groups * SPREAD; item += GROUP_SIZE)
         EACH_COLUMN(w)
-            EACH_SUM(k)
+            EACH_USED_SUM(k)
                 steps[w].sum[k] = COMBINE(steps[w].sum[k], partials[SLOT(w, k, groups, item)]);
     /* Reading the state again frees the registers that would hold it through the row loop. */
     EACH_COLUMN(w) {
@@ -316,12 +338,13 @@ KERNEL void step_rows(STEP_PARAMETERS)
         EACH_COLUMN(w)
             begin_round(&steps[w]);
 #endif
-        visit_all(steps, &m, rows, backward, scratch);
+        EACH_STAGE(steps)
+            visit_all(steps, &m, ROWS_NOW(steps, rows), backward, scratch);
 #if REDUCES
         reduce_group(steps, scratch, of_teams);
         if (ITEM < SPREAD)
             EACH_COLUMN(w)
-                EACH_SUM(k)
+                EACH_USED_SUM(k)
                     partials[SLOT(w, k, groups, GROUP * SPREAD + ITEM)] = steps[w].sum[k];
 #if COHERENT
         /* The group that finishes last adds up. */

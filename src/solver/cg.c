@@ -6,12 +6,29 @@ typedef struct directions {
     vector z, p, t;
 } directions;
 
+static size_t count_sums(const krylov *k)
+{
+    bool has_own_norm = k->M || (k->method == SOLVER_COCG && type_is_complex(k->r.type));
+    return has_own_norm ? 5 : 4;
+}
+
+/* Forming p and the product as two stages of one launch. */
+static graph *record_stages(krylov *k, const directions *set)
+{
+    krylov_begin(k);
+    step s = krylov_all_stages(k, "cg iteration", count_sums(k));
+    step_define(&s, "DEFERS", false);
+    krylov_add(k, &s, &set->p,
+               FIELDS(SOLVER_FIELDS(k, true), field_in(NULL), field_inout(&set->p), field_in(NULL),
+                      field_inout(&set->z), field_inout(&set->t), field_inout(&k->d)));
+    return graph_end(k->ctx);
+}
+
 /* Every second turn `defers` its update of d, and the others run backward. */
 static void add_diagonal_turn(krylov *k, const directions *old, const directions *new, bool defers)
 {
     bool in_place = old == new;
-    bool has_own_norm = k->M || (k->method == SOLVER_COCG && type_is_complex(k->r.type));
-    step s = krylov_step(k, "cg iteration", "ITERATE", has_own_norm ? 5 : 4);
+    step s = krylov_stage(k, "cg iteration", "multiply", count_sums(k));
     step_define(&s, "DEFERS", defers);
     s.input = INPUT_KEPT;
     s.backward = !defers;
@@ -39,10 +56,12 @@ static graph *record_turn(krylov *k, const directions *old, const directions *ne
 
 static void record_diagonal(krylov *k)
 {
-    krylov_declare(k, "solver/state.cl solver/cg_diagonal.cl", 3);
+    krylov_declare(k, "solver/state.cl solver/cg_diagonal.cl solver/stages.cl", 3);
     bool alternates = operator_forms_cheaply(k->A, k->r.columns);
-    k->repeats = alternates && as_matrix(k->A) &&
-                 step_repeats_well(k->ctx, as_matrix(k->A)->pattern.nnz * k->r.columns);
+    k->repeats = alternates
+                     ? as_matrix(k->A) &&
+                           step_repeats_well(k->ctx, as_matrix(k->A)->pattern.nnz * k->r.columns)
+                     : krylov_may_repeat(k);
     directions sets[2] = {{k->r, krylov_vector(k), krylov_vector(k)}};
     if (alternates)
         sets[1] = (directions){krylov_vector(k), krylov_vector(k), krylov_vector(k)};
@@ -56,7 +75,7 @@ static void record_diagonal(krylov *k)
         add_diagonal_turn(k, even, odd, false);
     k->start = graph_end(k->ctx);
     if (k->repeats) {
-        k->turns[0] = record_turn(k, even, odd, false);
+        k->turns[0] = alternates ? record_turn(k, even, odd, false) : record_stages(k, even);
         return;
     }
     k->turns[0] = record_turn(k, odd, even, true);

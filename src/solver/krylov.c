@@ -1,9 +1,10 @@
 #include "solver/krylov.h"
+#include "matrix/matrix.h"
 #include <math.h>
 #include <string.h>
 
 enum { MAX_SCALARS = 12, MAX_STATE = sizeof(progress) + MAX_SCALARS * sizeof(kryla_complex) };
-enum { LARGEST_BATCH = 64, BATCHES_IN_FLIGHT = 2 };
+enum { LARGEST_BATCH = 64, BATCHES_IN_FLIGHT = 2, TEAM_AHEAD = 8 };
 
 /* An iteration of this many launches hides a read of the states by itself. */
 enum { LONG_TURN = 12 };
@@ -82,6 +83,27 @@ step krylov_step(const krylov *k, const char *label, const char *name, size_t su
     return s;
 }
 
+step krylov_stage(const krylov *k, const char *label, const char *name, size_t sums)
+{
+    step s = krylov_step(k, label, "ONE_STAGE", sums);
+    step_define_word(&s, "STAGE", name);
+    return s;
+}
+
+bool krylov_may_repeat(const krylov *k)
+{
+    const matrix *A = as_matrix(k->A);
+    return A && !A->layout.long_rows && !krylov_is_general(k) && k->r.columns == 1 &&
+           step_repeats_well(k->ctx, A->pattern.nnz);
+}
+
+step krylov_all_stages(krylov *k, const char *label, size_t sums)
+{
+    step s = krylov_step(k, label, "ALL_STAGES", sums);
+    s.repeats = k->repeats = true;
+    return s;
+}
+
 void krylov_add(krylov *k, step *s, const vector *input, const field *fields, size_t count)
 {
     s->backward = k->backward = !k->backward;
@@ -101,6 +123,7 @@ void krylov_reset(krylov *k, progress *columns, int lookahead)
 {
     char states[MAX_RIGHT_SIDES * MAX_STATE] = {0};
     for (size_t c = 0; c < k->r.columns; c++) {
+        columns[c].stage = 0;
         columns[c].rounds = k->repeats && lookahead < 0 ? HISTORY / BATCHES_IN_FLIGHT : 1;
         memcpy(states + c * k->state_size, &columns[c], sizeof *columns);
     }
@@ -113,7 +136,7 @@ typedef struct run {
     krylov *k;
     progress *columns;
     watcher watch;
-    size_t limit, most_ahead, largest_batch;
+    size_t limit, launches, most_ahead, largest_batch;
     size_t queued, seen, watched;
     double first_residual[MAX_RIGHT_SIDES];
     struct batch {
@@ -152,13 +175,14 @@ static double expected_steps(const run *r)
 static size_t next_batch(const run *r)
 {
     if (r->columns->rounds > 1)
-        return r->queued < r->limit ? 1 : 0;
-    size_t launches = MAX(r->k->turns[0]->count, 1), cheap = MAX(8 / launches, 1);
+        return r->queued < r->limit &&
+               (!r->in_flight || (r->seen && expected_steps(r) > (double)r->queued));
+    size_t cheap = MAX(8 / r->launches, 1);
     double left = expected_steps(r) - (double)r->queued;
     if (r->in_flight && left < 0.5)
         return 0;
     size_t batch = MAX((size_t)fmin(left / 2, 3.0 * (double)r->queued), cheap);
-    batch = launches < LONG_TURN ? batch : 1;
+    batch = r->launches < LONG_TURN ? batch : 1;
     batch = MIN(MIN(batch, r->largest_batch), r->limit - r->queued);
     return MIN(batch, r->seen + r->most_ahead - r->queued);
 }
@@ -229,6 +253,26 @@ static void leave_together(run *r)
     queue_turn(r);
 }
 
+static void choose_pace(run *r, int lookahead)
+{
+    const krylov *k = r->k;
+    const graph *turn = k->turns[0];
+    r->most_ahead = lookahead < 0 ? HISTORY / 2 : (size_t)lookahead + 1;
+    /* Host nodes run even behind the gate. A team risks a few cheap turns to save the waits. All
+     * its processes must queue the same turns, so their own graphs have no say. */
+    if (k->A->team) {
+        r->most_ahead = MIN(r->most_ahead, krylov_is_general(k) ? 1 : TEAM_AHEAD);
+        r->launches = LONG_TURN - 1;
+        r->largest_batch = TEAM_AHEAD / BATCHES_IN_FLIGHT;
+        return;
+    }
+    r->most_ahead = turn->waits ? 1 : r->most_ahead;
+    r->launches = MAX(turn->count, 1);
+    /* A batch stays short enough for a monitor to stop the solve promptly. */
+    double patience = k->ctx->device.traits.cpu ? 1e9 : 5e10;
+    r->largest_batch = (size_t)fmax(fmin(patience / (double)(turn->bytes + 1), LARGEST_BATCH), 1);
+}
+
 bool krylov_run(krylov *k, progress *columns, int lookahead, watcher watch)
 {
     if (failed(k->ctx) || !team_agree(k->ctx, k->A->team))
@@ -241,11 +285,7 @@ bool krylov_run(krylov *k, progress *columns, int lookahead, watcher watch)
     }
     if (k->method == SOLVER_GMRES)
         r.limit = MIN(r.limit, k->restart);
-    r.most_ahead = k->turns[0]->waits ? 1 : lookahead < 0 ? HISTORY / 2 : (size_t)lookahead + 1;
-    /* A batch stays short enough for a monitor to stop the solve promptly. */
-    double patience = k->ctx->device.traits.cpu ? 1e9 : 5e10;
-    r.largest_batch =
-        (size_t)fmax(fmin(patience / (double)(k->turns[0]->bytes + 1), LARGEST_BATCH), 1);
+    choose_pace(&r, lookahead);
 
     graph_run(k->start);
     while (is_running(&r) && r.seen < r.limit) {

@@ -16,7 +16,7 @@ typedef struct progress {
     uint32_t steps, limit, patience, since_best, must_be_definite;
     float residual, target, best;
     int32_t exponent;
-    uint32_t rounds, unused;
+    uint32_t rounds, stage;
 } progress;
 
 typedef struct krylov {
@@ -75,6 +75,15 @@ void krylov_begin(krylov *k);
 
 /* A step of the method's source with `name` defined. Its fields start with SOLVER_FIELDS(k). */
 step krylov_step(const krylov *k, const char *label, const char *name, size_t sums);
+
+/* The same for one stage of cl/solver/stages.cl. */
+step krylov_stage(const krylov *k, const char *label, const char *name, size_t sums);
+
+/* Whether the system is so small that a launch should hold many iterations, and can. */
+bool krylov_may_repeat(const krylov *k);
+
+/* Then this step, a product, is the whole turn. */
+step krylov_all_stages(krylov *k, const char *label, size_t sums);
 
 /* M is an operator that runs between steps, not a diagonal that they apply themselves. */
 static inline bool krylov_is_general(const krylov *k)

@@ -255,6 +255,7 @@ static size_t count_groups(const pass *p, size_t sums, size_t group_size)
     size_t tiles = MAX(divide_up(items, group_size * p->unroll), 1);
     size_t times_usual = divide_up(group_size, (size_t)ctx->device.traits.group_size);
     size_t most = divide_up(grid_reducing(ctx, SIZE_MAX / 2).groups, times_usual);
+    most = p->step->greedy ? divide_up(most, 4) : most;
     bool doubles = doubles_groups(p) && tiles >= 8 * most;
     return sums ? MIN(tiles, doubles ? 2 * most : most) : tiles;
 }

@@ -77,6 +77,7 @@ typedef struct step {
     bool backward;      /* run from the last rows, which the kernel before left in the cache */
     bool heavy;         /* a row is much work, so one at a time will do */
     bool lean;          /* it needs few registers, so twice the groups of a reduction fit */
+    bool greedy;        /* it needs so many that a quarter of them do */
 } step;
 
 /* The rows, columns and type are those of `model`. */

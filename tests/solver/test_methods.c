@@ -14,6 +14,7 @@ static struct row {
     {"cg", "solver=cg precond=none", "cg", DEFINITE, KRYLA_F64, 300, 1, BUILT_IN},
     {"cg in two kernels", "solver=cg precond=jacobi format=sell", "cg", DEFINITE, KRYLA_F64, 300001,
      1, BUILT_IN},
+    {"cg in two stages", "solver=cg precond=jacobi", "cg", DEFINITE, KRYLA_F64, 3001, 1, BUILT_IN},
     {"hermitian cg, many sides", "precond=jacobi", "cg", DEFINITE, KRYLA_C128, 301, 6, BUILT_IN},
     {"cg in single precision", "precond=jacobi", "cg", DEFINITE, KRYLA_F32, 300, 1, BUILT_IN},
     {"cg, more sides than a pass", "precond=none", "cg", DEFINITE, KRYLA_F32, 60, 33, BUILT_IN},
@@ -22,6 +23,8 @@ static struct row {
     {"flexible cocg", "solver=cocg", "cocg", COMPLEX_SYMMETRIC, KRYLA_C64, 300, 1, HOST_CALLBACK},
     {"minres", "solver=minres precond=none", "minres", INDEFINITE, KRYLA_F64, 300, 1, BUILT_IN},
     {"minres, indefinite diagonal", "precond=jacobi", "minres", INDEFINITE, KRYLA_C128, 300, 2,
+     BUILT_IN},
+    {"minres with jacobi", "solver=minres precond=jacobi", "minres", INDEFINITE, KRYLA_F64, 300, 1,
      BUILT_IN},
     {"minres, any preconditioner", "solver=minres", "minres", INDEFINITE, KRYLA_F32, 300, 1,
      HOST_CALLBACK},
@@ -33,6 +36,8 @@ static struct row {
     {"gmres, long cycles", "solver=gmres precond=none restart=70", "gmres", INDEFINITE, KRYLA_F64,
      300, 1, BUILT_IN},
     {"flexible gmres", "solver=gmres", "gmres", GENERAL, KRYLA_F32, 300, 1, HOST_CALLBACK},
+    {"gmres with jacobi", "solver=gmres precond=jacobi restart=5", "gmres", GENERAL, KRYLA_F64, 300,
+     1, BUILT_IN},
 };
 
 /* Diagonally dominant, with a diagonal that varies enough for Jacobi to matter. */
@@ -132,11 +137,27 @@ static void check_row(void **state)
     kryla_solver_destroy(solver);
 }
 
+/* No buffer holds more than a sixth of the basis and its preconditioned vectors. */
+static int open_small_device(void **state)
+{
+    const char *given = getenv("KRYLA_TRAITS");
+    char traits[512];
+    snprintf(traits, sizeof traits, "%s largest_buffer=15000", given ? given : "");
+    setenv("KRYLA_TRAITS", traits, 1);
+    return open_device(state);
+}
+
 int main(void)
 {
     struct CMUnitTest tests[COUNT(rows)];
     for (size_t i = 0; i < COUNT(rows); i++)
         tests[i] = (struct CMUnitTest){
             .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    struct row *flexible = rows;
+    while (strcmp(flexible->name, "flexible gmres") != 0)
+        flexible++;
+    const struct CMUnitTest in_pieces[] = {
+        {.name = "gmres, basis in pieces", .test_func = check_row, .initial_state = flexible}};
+    int failures = cmocka_run_group_tests(tests, open_device, close_device);
+    return failures + cmocka_run_group_tests(in_pieces, open_small_device, close_device);
 }

@@ -128,8 +128,7 @@ INLINE void visit_together(step_t *steps, const matrix *m, index_t first, index_
 }
 #endif
 
-INLINE void visit_all(step_t *steps, const matrix *m, uint rows, uint backward,
-                      local scalar *scratch)
+INLINE void visit_all(step_t *steps, const matrix *m, uint rows, local scalar *scratch)
 {
 #if ROWS_TOGETHER
     for (index_t i = 0; !MULTIPLIES(steps) && i < rows; i++)
@@ -148,13 +147,10 @@ INLINE void visit_all(step_t *steps, const matrix *m, uint rows, uint backward,
             visit(steps, m, i, true, false, scratch);
     }
 #else
-    /* Going backward starts on the rows that the last kernel left in the cache. Given a
-     * condition in place of this arithmetic, compilers would build the loop twice. */
+    /* Going backward starts on the rows that the last kernel left in the cache. */
     uint tiles = (rows + TILE - 1) / TILE;
-#pragma nounroll
     for (uint t = GROUP, item = ITEM; t < tiles; t += GROUPS) {
-        uint first = ((t ^ -backward) + backward * tiles) * TILE,
-             i = first + item / (SPREAD * LANES);
+        uint first = (BACKWARD ? tiles - 1 - t : t) * TILE, i = first + item / (SPREAD * LANES);
 #if SORTED /* a window's first rows are its longest, so the teams take turns at them */
         item = (item + 3 * TEAM) % GROUP_SIZE;
 #endif
@@ -262,9 +258,9 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
 /* The gate's view is (first flag, distance between columns). */
 #define IS_OPEN(column) (!gate || !gate[gate_view.x + (column)*gate_view.y])
 
-#define STEP_PARAMETERS                                                                   \
-    uint rows, uint first_column, uint backward, global const int *gate, uint2 gate_view, \
-        global scalar *partials, uint groups,                                             \
+#define STEP_PARAMETERS                                                    \
+    uint rows, uint first_column, global const int *gate, uint2 gate_view, \
+        global scalar *partials, uint groups,                              \
         global uint *ticket FIELDS(PARAMETER) PRODUCT_FIELDS(PARAMETER) MATRIX_FIELDS(PARAMETER)
 
 #define DECLARE_LOCAL_MEMORY                                              \
@@ -339,7 +335,7 @@ KERNEL void step_rows(STEP_PARAMETERS)
             begin_round(&steps[w]);
 #endif
         EACH_STAGE(steps)
-            visit_all(steps, &m, ROWS_NOW(steps, rows), backward, scratch);
+            visit_all(steps, &m, ROWS_NOW(steps, rows), scratch);
 #if REDUCES
         reduce_group(steps, scratch, of_teams);
         if (ITEM < SPREAD)

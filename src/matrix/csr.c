@@ -2,7 +2,7 @@
 
 program *pattern_program(context *ctx)
 {
-    return program_get(ctx, "matrix/slots.cl matrix/pattern.cl", "%s", "");
+    return program_get(ctx, "matrix/pattern.cl", "%s", "");
 }
 
 program *values_program(context *ctx, kryla_type type)

@@ -40,6 +40,11 @@ void layout_launch(const layout *l, program *p, const char *kernel, grid g,
     launch(p, kernel, g, all, count + COUNT(own));
 }
 
+static program *layout_program(context *ctx)
+{
+    return program_get(ctx, "matrix/slots.cl matrix/layout.cl", "%s", "");
+}
+
 /* The pattern, and the choices that are made for it. */
 typedef struct planner {
     context *ctx;
@@ -103,7 +108,7 @@ static void plan_long_rows(const planner *p, arena *a, size_t lanes, layout *l)
     l->segment_start = arena_buffer(a, m->rows + 1, sizeof(uint32_t));
     l->long_start = arena_buffer(a, m->rows + 1, sizeof(uint32_t));
     buffer *count = arena_zeros(a, 1, sizeof(uint32_t));
-    launch(pattern_program(ctx), "measure_long_rows", grid_over(ctx, m->rows),
+    launch(layout_program(ctx), "measure_long_rows", grid_over(ctx, m->rows),
            ARGS(arg_u32(m->rows), arg_u32(longest), arg_in(m->row_start), arg_out(l->segment_start),
                 arg_out(l->long_start), arg_inout(count)));
     scan(ctx, l->segment_start, m->rows);
@@ -132,13 +137,13 @@ static void sort_windows(const planner *p, arena *a, layout *l)
     arena scratch = arena_on(ctx);
     buffer *window = arena_buffer(&scratch, block_rows, sizeof(uint32_t));
     buffer *key = arena_buffer(&scratch, block_rows, sizeof(uint32_t));
-    launch(pattern_program(ctx), "window_keys", grid_over(ctx, block_rows),
+    launch(layout_program(ctx), "window_keys", grid_over(ctx, block_rows),
            ARGS(arg_u32(block_rows), arg_u32(l->block), arg_u32(l->longest_short),
                 arg_u32(l->sigma), arg_in(p->m->row_start), arg_out(window), arg_out(key)));
     grouping sorted = group_by(&scratch, window, key, block_rows, divide_up(block_rows, l->sigma));
     l->row_at = arena_keep(a, sorted.member);
     l->position = arena_buffer(a, block_rows, sizeof(uint32_t));
-    launch(pattern_program(ctx), "invert_order", grid_over(ctx, block_rows),
+    launch(layout_program(ctx), "invert_order", grid_over(ctx, block_rows),
            ARGS(arg_u32(block_rows), arg_in(l->row_at), arg_out(l->position)));
     arena_release(&scratch);
 }
@@ -157,7 +162,7 @@ static double measure_chunks(const planner *p, arena *a, layout *l)
     l->chunk_start = arena_buffer(a, chunks + 1, sizeof(uint32_t));
     l->chunk_base = arena_buffer(a, chunks, sizeof(uint32_t));
     buffer *too_wide = arena_zeros(a, 1, sizeof(uint32_t));
-    launch(pattern_program(ctx), "measure_chunks", grid_over(ctx, chunks),
+    launch(layout_program(ctx), "measure_chunks", grid_over(ctx, chunks),
            ARGS(arg_u32(block_rows), arg_u32(l->block), arg_u32(l->chunk),
                 arg_u32(l->longest_short), arg_in(m->row_start), arg_in(m->col), arg_in(l->row_at),
                 arg_out(l->chunk_start), arg_out(l->chunk_base), arg_inout(too_wide)));
@@ -198,7 +203,7 @@ static void store_columns(const planner *p, arena *a, layout *l)
     size_t tiles = l->first_long_slot / (l->block * l->block);
     l->columns = arena_zeros(a, tiles, l->chunk_base ? sizeof(uint16_t) : sizeof(uint32_t));
     csr blocks = {.rows = m->rows / l->block, .nnz = m->nnz / (l->block * l->block)};
-    layout_launch(l, pattern_program(p->ctx), "store_columns", csr_grid(p->ctx, &blocks),
+    layout_launch(l, layout_program(p->ctx), "store_columns", csr_grid(p->ctx, &blocks),
                   ARGS(arg_u32(m->rows), arg_u32(csr_lanes(p->ctx, &blocks)), arg_in(m->row_start),
                        arg_in(m->col), arg_in(l->chunk_base), arg_inout(l->columns)));
 }
@@ -245,7 +250,7 @@ static bool plan_sell(const planner *p, arena *a, layout *l)
 static void list_segments(const planner *p, arena *a, layout *l)
 {
     l->segments = arena_buffer(a, l->segment_count, 4 * sizeof(uint32_t));
-    layout_launch(l, pattern_program(p->ctx), "list_segments", grid_over(p->ctx, p->m->rows),
+    layout_launch(l, layout_program(p->ctx), "list_segments", grid_over(p->ctx, p->m->rows),
                   ARGS(arg_u32(p->m->rows), arg_in(p->m->row_start), arg_in(l->segment_start),
                        arg_out(l->segments)));
 }

@@ -210,6 +210,7 @@ static program *pass_program(const pass *p)
     macro_number(m, "DEVICE_COEFFICIENTS", has_device_coefficient(p));
     macro_number(m, "GATES_COLUMNS", p->width * p->spread > 1 && gate_of(s).flags);
     macro_number(m, "REPEATS", s->repeats);
+    macro_number(m, "BACKWARD", s->backward && !s->ctx->device.traits.cpu);
     macro_number(m, "IN_TEAM", s->team && s->sums && !p->forms_only);
     if (p->product)
         define_product(p, m);
@@ -268,11 +269,13 @@ static void launch_pass(const pass *p, program *code, size_t sums)
     buffer *partials =
         sums ? buffer_create(ctx, groups * sums * p->spread * p->width, type_size(s->type)) : NULL;
     gate g = gate_of(s);
-    const argument own[] = {
-        arg_u32(s->rows),     arg_u32(p->first_column),
-        arg_u32(s->backward), arg_buffer(g.flags, ACCESS_READ, 0),
-        arg_gate_view(g),     arg_buffer(partials, ACCESS_UPDATE, 0),
-        arg_u32(groups),      arg_buffer(sums ? ctx->ticket : NULL, ACCESS_UPDATE, 0)};
+    const argument own[] = {arg_u32(s->rows),
+                            arg_u32(p->first_column),
+                            arg_buffer(g.flags, ACCESS_READ, 0),
+                            arg_gate_view(g),
+                            arg_buffer(partials, ACCESS_UPDATE, 0),
+                            arg_u32(groups),
+                            arg_buffer(sums ? ctx->ticket : NULL, ACCESS_UPDATE, 0)};
     argument arguments[COUNT(own) + (size_t)3 * MAX_FIELDS + COUNT(p->product->arguments)];
     memcpy(arguments, own, sizeof own);
     size_t count = COUNT(own);

@@ -2,7 +2,8 @@
  *
  * Entry (p, c) is A's, less l(p, k) u(k, c) / d(k) for each k before both p and c. Neither l nor u
  * is divided yet, so all three parts of a term appear together, and a level costs one trip through
- * memory. The terms are looked up while the entry waits. A row has a work-item for each entry. */
+ * memory. A row has LANES work-items, a power of two, one for each entry. They match its columns
+ * with those of earlier rows while they wait. */
 
 #define ROW_ITEMS LANES
 #define WARP_TILES 0
@@ -11,55 +12,73 @@
         global const scalar *restrict given, global const uint *restrict start,        \
         global const uint *restrict col, global const uint *restrict partner,          \
         global scalar *values, global scalar *inverse
-#define JOB                                                                                      \
-    {                                                                                            \
-        form, source, start + 1, start + 1 + rows, col, partner, given, values, inverse, control \
+#define JOB_LOCALS                                      \
+    local uint columns[GROUP_SIZE], begins[GROUP_SIZE]; \
+    local uchar matches[GROUP_SIZE * LANES];
+#define FIRST_ITEM (ITEM / LANES * LANES)
+#define JOB                                                                              \
+    {                                                                                    \
+        form, source, start + 1, start + 1 + rows, col, given, values, inverse, control, \
+            columns + FIRST_ITEM, begins + FIRST_ITEM, matches + FIRST_ITEM *LANES       \
     }
 
 typedef struct {
     uint form;
-    global const uint *source, *lower, *upper, *col, *partner;
+    global const uint *source, *lower, *upper, *col;
     global const scalar *given;
     global scalar *values, *inverse;
     volatile global uint *control;
+    local uint *columns; /* of this row's entries */
+    local uint *begins;  /* for an entry of L, where its row of U begins */
+    local uchar
+        *matches; /* [entry of L][entry]: 1 + the place of that column in the row of U, or 0 */
 } job;
 
-#define BATCH 6
+#define BATCH 4
+#define LOADS 8
 
 typedef struct {
     uint left, right, pivot; /* right is NO_PARTNER once there is nothing to wait for */
     scalar value;
 } term;
 
-/* The entry (k, c) of U that goes with entry e = (p, k) of L, or NO_PARTNER. */
-INLINE uint find_right(const job *j, uint e, uint k, uint p, uint c)
+/* Finds the columns of row k of U among this row's. */
+INLINE void match_row(const job *j, uint item, uint k)
 {
-    uint partner = j->partner[e];
-    if (c == p)
-        return partner & ~FLAG;
-    if (!(partner & FLAG))
-        return NO_PARTNER;
-    uint end = j->upper[k + 1], at = lower_bound(j->col, j->upper[k], end, c);
-    return at < end && j->col[at] == c ? at : NO_PARTNER;
+    uint begin = j->begins[item] = j->upper[k], length = j->upper[k + 1] - begin;
+#pragma nounroll
+    for (uint first = 0; first < length; first += LOADS) {
+        uint wanted[LOADS];
+        FOR_UNROLLED(m, LOADS)
+            wanted[m] = j->col[begin + min(first + m, length - 1)];
+        FOR_UNROLLED(m, LOADS) {
+            uint place = 0;
+#pragma unroll
+            for (uint step = LANES / 2; step; step /= 2)
+                place += j->columns[place + step] <= wanted[m] ? step : 0;
+            if (first + m < length && j->columns[place] == wanted[m])
+                j->matches[item * LANES + place] = (uchar)(first + m + 1);
+        }
+    }
 }
 
-/* The next terms from the entries [e, end) of L. Returns the entry after them. */
-INLINE uint find_terms(const job *j, uint e, uint end, uint p, uint c, term *terms)
+/* The next terms of an item from the entries [next, end) of L, which count from `first`. Returns
+ * the entry after them. */
+INLINE uint find_terms(const job *j, uint item, uint first, uint next, uint end, term *terms)
 {
-    FOR_UNROLLED(t, BATCH)
+    FOR_UNROLLED(t, BATCH) {
+        while (next < end && !j->matches[next * LANES + item])
+            next++;
         terms[t] = (term){.right = NO_PARTNER};
-    for (uint count = 0; e < end; e++) {
-        uint k = j->col[e], right = find_right(j, e, k, p, c);
-        if (right == NO_PARTNER)
+        if (next == end)
             continue;
-        if (count == BATCH)
-            break;
-        FOR_UNROLLED(t, BATCH)
-            if (t == count)
-                terms[t] = (term){e, right, k, ZERO};
-        count++;
+        uint right = j->begins[next] + j->matches[next * LANES + item] - 1;
+        terms[t] = (term){first + next, right, j->columns[next], ZERO};
+        next++;
     }
-    return e;
+    while (next < end && !j->matches[next * LANES + item])
+        next++;
+    return next;
 }
 
 /* Whether all terms have their values. */
@@ -87,32 +106,34 @@ INLINE bool fetch_terms(const job *j, term *terms)
 INLINE void work(const job *j, uint p, uint item, bool has_row)
 {
     p = has_row ? p : 0;
-    uint e = j->lower[p], before = j->lower[p + 1] - e;
-    uint own = item < before ? e + item : item == before ? p : j->upper[p] + item - before - 1;
+    uint first = j->lower[p], before = j->lower[p + 1] - first;
+    uint own = item < before ? first + item : item == before ? p : j->upper[p] + item - before - 1;
     bool busy = has_row && (item <= before || own < j->upper[p + 1]), is_pivot = item == before;
-    uint end = busy ? e + min(item, before) : e, c = busy && !is_pivot ? j->col[own] : p;
+    uint c = j->columns[item] = !busy ? NONE : is_pivot ? p : j->col[own];
     scalar sum = !busy      ? ZERO
                  : is_pivot ? j->values[p]
                             : given_value(0, j->form, j->source, 0, j->given, own, 0, 0);
-    /* Each entry of L brings its row of U into the cache, or the searches would wait for each in
-     * turn. No column is NONE. */
-    if (busy && item < before) {
-        uint last = j->upper[c + 1] - 1;
-        busy = (j->col[min(j->upper[c], last)] & j->col[last]) != NONE;
-    }
+    for (uint k = 0; has_row && k < before; k++)
+        j->matches[k * LANES + item] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (busy && item < before)
+        match_row(j, item, c);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    uint next = 0, end = min(item, before);
     term terms[BATCH];
     bool needs_terms = true;
     for (uint round = 0; any_lane(busy); round++) {
         if (!busy)
             continue;
         if (needs_terms)
-            e = find_terms(j, e, end, p, c, terms);
+            next = find_terms(j, item, first, next, end, terms);
         needs_terms = fetch_terms(j, terms) || gives_up(round, j->control);
         if (!needs_terms)
             continue;
         FOR_UNROLLED(t, BATCH)
             sum -= terms[t].value;
-        busy = e < end;
+        busy = next < end;
         if (busy)
             continue;
         publish(j->values, own, sum);

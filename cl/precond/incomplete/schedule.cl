@@ -20,6 +20,9 @@ KERNEL void run_rows(uint rows, uint first_level, uint end_level, uint backward,
 {
     if (gate && gate[gate_index])
         return;
+#ifdef JOB_LOCALS
+    JOB_LOCALS
+#endif
     const job j = JOB;
 #if WAITS
     local uint drawn;

@@ -8,25 +8,28 @@ static bool changes_only_pivots(const factors *F)
     return F->found.no_fills && F->block <= LARGEST_SMALL_BLOCK;
 }
 
-static size_t longest_row(const factors *F)
+/* The longest row, rounded up to a power of two. */
+static size_t items_of_row(const factors *F)
 {
-    return (uint32_t)~F->found.longest_inverted;
+    return floor_power_of_two(2 * (size_t)(uint32_t)~F->found.longest_inverted - 1);
 }
 
-/* A work-item for each entry. Its work grows with the square of a row's length. */
+/* A work-item for each entry, if rows are short and about alike. */
 static bool goes_entrywise(const factors *F)
 {
-    size_t items = F->rows * round_up(longest_row(F), 8);
+    const device_traits *t = &F->base.ctx->device.traits;
+    size_t items = items_of_row(F), group = (size_t)t->group_size;
     return F->waits && F->block == 1 && !changes_only_pivots(F) &&
-           longest_row(F) <= MOST_ENTRYWISE &&
-           items <= MIN((size_t)8 * F->found.entries, INDEX_LIMIT);
+           items <= MIN(MOST_ENTRYWISE, group) &&
+           (double)(group * (items + 16)) <= t->local_memory &&
+           F->rows * items <= MIN((size_t)8 * F->found.entries, INDEX_LIMIT);
 }
 
 /* The work-items that share the elimination of a row. */
 static size_t lanes_of(const factors *F)
 {
     if (goes_entrywise(F))
-        return round_up(longest_row(F), 8);
+        return items_of_row(F);
     bool is_heavy = F->block > LARGEST_SMALL_BLOCK || F->found.entries >= LONG_ROW * F->rows ||
                     F->A->facts.longest_row >= F->block * WARP;
     bool has_warps = F->base.ctx->device.traits.ptx && F->rows <= INDEX_LIMIT / WARP;

@@ -166,6 +166,7 @@ static void destroy(linop *base)
     matrix *A = (matrix *)base;
     for (size_t k = 0; k < COUNT(A->transposes); k++)
         operator_release((linop *)A->transposes[k]);
+    operator_release((linop *)A->original);
 }
 
 static const operator_class matrix_class = {.kind = "matrix",
@@ -208,6 +209,33 @@ matrix *matrix_create(context *ctx, const csr *m, const matrix_recipe *recipe)
         store_values(A, m->values, &v);
     arena_release(&scratch);
     return (matrix *)operator_or_null(&A->base);
+}
+
+matrix *matrix_twin(matrix *A, kryla_type type, buffer *numbers)
+{
+    matrix *twin = operator_create(A->base.ctx, &matrix_class, type, A->base.rows, A->base.cols);
+    if (!twin)
+        return NULL;
+    twin->original = (matrix *)operator_retain(&A->base);
+    twin->base.options = A->base.options;
+    twin->base.properties = A->base.properties;
+    twin->base.version = 1;
+    twin->is_derived = true;
+    twin->pattern = A->pattern;
+    twin->pattern.type = type;
+    twin->facts = A->facts;
+    twin->block = A->block;
+    twin->layout = A->layout;
+    twin->slots = arena_keep(&twin->base.storage, A->table ? A->slots : numbers);
+    twin->table = arena_keep(&twin->base.storage, A->table ? numbers : NULL);
+    return (matrix *)operator_or_null(&twin->base);
+}
+
+bool matrix_is_twin(const matrix *twin)
+{
+    const matrix *A = twin->original;
+    return A->layout.mirror == twin->layout.mirror &&
+           (twin->table ? A->slots == twin->slots : !A->table);
 }
 
 const char *matrix_format_name(const matrix *A)

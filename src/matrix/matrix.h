@@ -31,6 +31,7 @@ typedef struct matrix {
     product_origin origin;
     vector near_null, pressure_weights; /* the caller's hints; without a buffer if there are none */
     struct matrix *transposes[2];       /* plain and conjugated, made when first needed */
+    struct matrix *original;            /* of a twin, whose layout it shares */
 } matrix;
 
 /* NULL if A is some other operator. */
@@ -50,6 +51,19 @@ typedef struct matrix_recipe {
 
 /* Keeps references to m's buffers, which must not change afterwards. NULL after a failure. */
 matrix *matrix_create(context *ctx, const csr *m, const matrix_recipe *recipe);
+
+/* The buffer that holds A's numbers: its table, if it has one. */
+static inline buffer *matrix_numbers(const matrix *A)
+{
+    return A->table ? A->table : A->slots;
+}
+
+/* A matrix with A's layout and other `numbers`, which correspond one by one to A's. It takes no
+ * new values; while matrix_is_twin() holds, its numbers may be overwritten. */
+matrix *matrix_twin(matrix *A, kryla_type type, buffer *numbers);
+
+/* False once an update has changed how the original stores its values. */
+bool matrix_is_twin(const matrix *twin);
 
 /* New values, in the order of the pattern. Storage stays in place while it can hold them. */
 void matrix_set_values(matrix *A, buffer *values);

@@ -73,22 +73,38 @@ static matrix *store(const hierarchy *h, const csr *m, size_t block, double gain
     return stored;
 }
 
-/* Inspecting the values of the finest copy finds its symmetry and its repeats. */
-static matrix *store_finest(const hierarchy *h, matrix *A, const csr *m)
+static buffer *narrow_finest(const hierarchy *h, arena *a, const matrix *A)
 {
-    if (!is_rounded(h, m->type))
+    return narrow(h, a, A->base.type, matrix_numbers(A), h->gain);
+}
+
+static matrix *store_finest(const hierarchy *h, matrix *A)
+{
+    if (!is_rounded(h, A->base.type))
         return (matrix *)operator_retain(&A->base);
     arena scratch = arena_on(h->ctx);
-    csr rounded = *m;
-    rounded.type = h->type;
-    rounded.values = narrow(h, &scratch, m->type, m->values, h->gain);
-    matrix_recipe recipe = {.options = &A->base.options,
-                            .block = A->block,
-                            .facts = &A->facts,
-                            .is_derived = A->is_derived || (!A->layout.mirror && !A->table)};
-    matrix *stored = matrix_create(h->ctx, &rounded, &recipe);
+    matrix *stored = matrix_twin(A, h->type, narrow_finest(h, &scratch, A));
     arena_release(&scratch);
     return stored;
+}
+
+static void renew_finest(hierarchy *h)
+{
+    level *l = h->levels;
+    matrix *twin = l->A;
+    buffer *numbers = matrix_numbers(twin);
+    if (!matrix_is_twin(twin)) {
+        numbers->retired = true;
+        l->A = store_finest(h, twin->original);
+        operator_release(&twin->base);
+        operator_release(l->dilu);
+        l->dilu = NULL;
+        return;
+    }
+    arena scratch = arena_on(h->ctx);
+    buffer_copy(narrow_finest(h, &scratch, twin->original), 0, numbers, 0, buffer_size(numbers));
+    twin->base.version++;
+    arena_release(&scratch);
 }
 
 static csr thin_pattern(arena *a, const linear_system *s)
@@ -213,7 +229,7 @@ static bool coarsen(hierarchy *h, level *l, arena *a, const linear_system *fine,
 void hierarchy_build(hierarchy *h, matrix *A, arena *held, const linear_system *finest)
 {
     linear_system s = *finest, coarse;
-    h->levels[0].A = store_finest(h, A, &s.A);
+    h->levels[0].A = store_finest(h, A);
     for (h->count = 1; !failed(h->ctx); h->count++) {
         level *l = &h->levels[h->count - 1];
         l->block = s.block;
@@ -283,7 +299,7 @@ void hierarchy_update(hierarchy *h, arena *held, const linear_system *finest)
 {
     linear_system s = *finest;
     if (is_rounded(h, s.A.type))
-        matrix_set_values(h->levels->A, narrow(h, held, s.A.type, s.A.values, h->gain));
+        renew_finest(h);
     for (level *l = h->levels; !failed(h->ctx); l++) {
         prepare_level(h, l, &s);
         if (!l->P)

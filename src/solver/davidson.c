@@ -261,7 +261,8 @@ static void iterate(davidson *d)
         note(d->ctx, 2, "eigensolver step %d: %d of %zu pairs converged, largest residual %.2e",
              d->report.iterations, d->report.converged_count, d->count, d->report.residual);
         bool is_done = (size_t)d->report.converged_count == d->count;
-        if (is_done && d->drifted) { /* only fresh products are believed */
+        /* Only fresh products are believed, and a small basis gives small values more digits. */
+        if (is_done && (d->drifted || d->ritz.size > d->count)) {
             combine_wanted(d, &d->V, &d->residuals);
             start_from(d, &d->residuals);
             continue;

@@ -33,7 +33,8 @@ static kryla_operator *chain_operator(chain c, kryla_type type)
 static number chain_value(chain c, int k)
 {
     number beside = c.above == c.below ? c.above : -cabs(c.above);
-    return c.diagonal + 2 * beside * cos(k * M_PI / (N + 1));
+    double sine = sin(k * M_PI / (2 * N + 2)); /* the cosine would cancel digits */
+    return c.diagonal + 2 * beside - 4 * beside * sine * sine;
 }
 
 /* The sum over k of weights[k] s_k s_k^T, for the eigenvectors s_k of the chains. */

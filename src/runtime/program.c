@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_TRIES = 3 };
+
 static digest digest_string(digest earlier, const char *string)
 {
     return digest_add(earlier, string, strlen(string) + 1);
@@ -64,7 +66,10 @@ static cl_program compile(context *ctx, const char *source, const char *files, c
     cl_program handle = clCreateProgramWithSource(ctx->handle, 1, &source, NULL, &code);
     if (!check_opencl(ctx, code, "clCreateProgramWithSource"))
         return NULL;
-    code = clBuildProgram(handle, 1, &ctx->device.id, flags, NULL, NULL);
+    /* PoCL 5 fails now and then when several processes build one program at once. */
+    code = CL_BUILD_PROGRAM_FAILURE;
+    for (int tries = 0; tries < MOST_TRIES && code == CL_BUILD_PROGRAM_FAILURE; tries++)
+        code = clBuildProgram(handle, 1, &ctx->device.id, flags, NULL, NULL);
     if (code == CL_BUILD_PROGRAM_FAILURE)
         fail_with_log(ctx, handle, files, flags);
     if (!check_opencl(ctx, code, "clBuildProgram")) {

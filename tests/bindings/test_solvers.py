@@ -114,8 +114,8 @@ class LikeScipy(PackageTest):
                 method, A = getattr(kryla, name), definite() if name in METHODS[:2] else general()
                 want = np.linalg.solve(A.toarray(), b)
                 jacobi = scipy.sparse.diags(1 / A.diagonal())
-                for given, M in [(A, None), (operator(A), operator(jacobi))]:
-                    x, info = method(given, b[:, None], rtol=1e-10, M=M, **CSR)
+                for given, M, stored in [(A, None, CSR), (operator(A), operator(jacobi), {})]:
+                    x, info = method(given, b[:, None], rtol=1e-10, M=M, **stored)
                     self.assert_close(x, want, 1e-9)
                     self.assertEqual(info, 0)
                 x0 = want + 1e-3
@@ -148,8 +148,8 @@ class LikeScipy(PackageTest):
 
     def test_minres_with_a_shift(self):
         A, b = definite(), np.ones(N)
-        for given in (A, operator(A), kryla.Matrix(A, **CSR)):
-            x, _ = kryla.minres(given, b, shift=10, rtol=1e-10, check=True, **CSR)
+        for given, stored in [(A, CSR), (operator(A), {}), (kryla.Matrix(A, **CSR), {})]:
+            x, _ = kryla.minres(given, b, shift=10, rtol=1e-10, check=True, **stored)
             self.assert_close(A @ x - 10 * x, b, 1e-10)
         self.assert_refused("non-symmetric matrix", kryla.minres, general(), b, check=True)
 

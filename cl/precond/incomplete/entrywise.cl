@@ -34,7 +34,7 @@ typedef struct {
         *matches; /* [entry of L][entry]: 1 + the place of that column in the row of U, or 0 */
 } job;
 
-#define BATCH 4
+#define BATCH 3
 #define LOADS 8
 
 typedef struct {

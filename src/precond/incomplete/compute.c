@@ -14,12 +14,15 @@ static size_t items_of_row(const factors *F)
     return floor_power_of_two(2 * (size_t)(uint32_t)~F->found.longest_inverted - 1);
 }
 
-/* A work-item for each entry, if rows are short and about alike. */
+/* A work-item for each entry, if rows are short and about alike. It shortens the wait between
+ * levels, but keeps fewer rows in flight, so it is for levels that do not fill the device. */
 static bool goes_entrywise(const factors *F)
 {
     const device_traits *t = &F->base.ctx->device.traits;
     size_t items = items_of_row(F), group = (size_t)t->group_size;
-    return F->waits && F->block == 1 && !changes_only_pivots(F) &&
+    bool is_narrow =
+        F->rows / MAX(F->found.levels, 1) <= (size_t)32 * F->base.ctx->device.info.compute_units;
+    return F->waits && F->block == 1 && is_narrow && !changes_only_pivots(F) &&
            items <= MIN(MOST_ENTRYWISE, group) &&
            (double)(group * (items + 16)) <= t->local_memory &&
            F->rows * items <= MIN((size_t)8 * F->found.entries, INDEX_LIMIT);
@@ -102,7 +105,10 @@ void factors_compute(factors *F, const csr *m, double shift, bool either_sign)
     F->usable = false;
     factors_settle(F);
     arena scratch = arena_on(ctx);
-    row_job job = {.program = factor_program(F), .label = "eliminate", .row_items = lanes_of(F)};
+    row_job job = {.program = factor_program(F),
+                   .label = "eliminate",
+                   .row_items = lanes_of(F),
+                   .prepares_long = goes_entrywise(F)};
     job.control = F->waits ? arena_zeros(&scratch, CONTROL_WORDS, sizeof(uint32_t)) : NULL;
     load_values(F, job.program, m, shift);
     eliminate(F, &job, m, &scratch);

@@ -79,6 +79,7 @@ typedef struct row_job {
     program *program;
     const char *label;
     size_t row_items;
+    bool prepares_long; /* a row has much to do before it waits, so it starts more levels ahead */
     bool backward;
     buffer *control; /* zeroed; needed if the factors wait */
 } row_job;

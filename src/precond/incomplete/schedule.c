@@ -53,7 +53,8 @@ static stage next_stage(const factors *F, const row_job *job, size_t done)
     context *ctx = F->base.ctx;
     size_t levels = F->found.levels, items = F->rows * job->row_items;
     if (F->waits) {
-        size_t ahead = F->level_start ? LEVELS_AHEAD * divide_up(items, levels) : items;
+        size_t reach = (size_t)LEVELS_AHEAD * (job->prepares_long ? 3 : 1);
+        size_t ahead = F->level_start ? reach * divide_up(items, levels) : items;
         size_t groups = grid_over(ctx, MIN(ahead, items)).groups;
         return (stage){0, levels, groups + 4};
     }

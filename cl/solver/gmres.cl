@@ -194,7 +194,7 @@ INLINE void project_held(step_t *s, index_t strip, bool again, const uint count)
         scalar w[STRIP], held[AT_ONCE];
         FOR_UNROLLED(e, together) {
             index_t i = min(first + 32 * e, s->entries - 1);
-            w[e] = AT(w, i);
+            w[e] = !again || first + 32 * e < s->entries ? AT(w, i) : ZERO;
             /* In the first pass a condition would put each load beside its use, one at a time. */
             FOR_UNROLLED(k, count)
                 held[e * count + k] = !again || k <= J ? IN_SLOT(min(k, J), i) : ZERO;

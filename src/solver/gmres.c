@@ -3,7 +3,7 @@
 
 /* A buffer may be limited to a quarter of the memory, so this many can fill it. */
 enum { MOST_PIECES = 6 };
-enum { LISTS = 6, PROJECTIONS_AT_ONCE = 32, CPU_STRIP = 256, HELD_STRIP = 4, WARP = 32 };
+enum { LISTS = 6, PROJECTIONS_AT_ONCE = 32, CPU_STRIP = 1024, HELD_STRIP = 4, WARP = 32 };
 
 typedef struct arnoldi {
     krylov *k;

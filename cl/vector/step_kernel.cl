@@ -151,8 +151,8 @@ INLINE void visit_all(step_t *steps, const matrix *m, uint rows, local scalar *s
     uint tiles = (rows + TILE - 1) / TILE;
     for (uint t = GROUP, item = ITEM; t < tiles; t += GROUPS) {
         uint first = (BACKWARD ? tiles - 1 - t : t) * TILE, i = first + item / (SPREAD * LANES);
-#if SORTED /* a window's first rows are its longest, so the teams take turns at them */
-        item = (item + 3 * TEAM) % GROUP_SIZE;
+#if SORTED /* a window's first rows are its longest, so the teams take turns at whole rows */
+        item = (item + 3 * (TEAM > SPREAD * LANES ? TEAM : SPREAD * LANES)) % GROUP_SIZE;
 #endif
         if (UNROLL > 1 && !HAS_MATRIX && first + TILE <= rows) {
 #if STORES_LAST && WIDTH == 1

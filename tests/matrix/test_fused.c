@@ -132,9 +132,28 @@ static void check_format(void **state)
     }
 }
 
+/* On a GPU, more than a warp then shares each row, and a group that reduces takes several tiles. */
+static void long_sorted_rows_take_many_columns(void **state)
+{
+    (void)state;
+    kryla_device_info device;
+    assert_ok(kryla_context_device(ctx, &device));
+    random_seed(1);
+    host_matrix m = {.rows = 48 * (size_t)device.compute_units, .cols = 400};
+    for (size_t i = 0; i < m.rows; i++)
+        for (size_t j = random_below(200); j < m.cols; j++)
+            host_add(&m, i, j, random_value(KRYLA_F32));
+    kryla_matrix *A = make_matrix(&m, KRYLA_F32, "format=sell sigma=64");
+    trial t = {.shape = {KRYLA_F32, KRYLA_ROW_MAJOR, .columns = 4},
+               .fused.steps = KRYLA_FUSED_DOT_YY};
+    check_product(A, &m, &t);
+    kryla_matrix_destroy(A);
+}
+
 int main(void)
 {
-    struct CMUnitTest tests[COUNT(formats)];
+    struct CMUnitTest tests[COUNT(formats) + 1] = {
+        [COUNT(formats)] = cmocka_unit_test(long_sorted_rows_take_many_columns)};
     for (size_t i = 0; i < COUNT(formats); i++)
         tests[i] = (struct CMUnitTest){
             .name = formats[i], .test_func = check_format, .initial_state = (void *)&formats[i]};

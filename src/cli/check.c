@@ -159,7 +159,7 @@ const command check_command = {
     .name = "check",
     .operands = "[FILTER ...]",
     .summary = "Tests the device and prints a report for a bug tracker",
-    .details = "Each case is a small computation that the host verifies. A FILTER is a part of a\n"
+    .details = "Each case is a computation that the host verifies. A FILTER is a part of a\n"
                "case's name, such as precond or amg. Cases run in double precision unless the\n"
                "device has none or --precision is single.\n",
     .most_operands = INT_MAX,

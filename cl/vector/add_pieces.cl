@@ -5,9 +5,12 @@
 #define ENTRIES (GROUP_SIZE / LANES)
 
 KERNEL void add_pieces(uint count, uint pieces, global const scalar *restrict parts, scalar alpha,
-                       scalar beta, uint rows, uint offset, uint leading, global scalar *restrict C)
+                       scalar beta, uint rows, uint offset, uint leading, global scalar *restrict C,
+                       global const int *gate, uint gate_index)
 {
     local scalar scratch[GROUP_SIZE];
+    if (gate && gate[gate_index]) /* the parts may not have been computed */
+        return;
     for (uint first = GROUP * ENTRIES; first < count; first += GROUPS * ENTRIES) {
         uint i = first + ITEM % ENTRIES;
         scalar sum = ZERO;

@@ -79,6 +79,12 @@ static inline argument arg_gate_view(gate g)
     return (argument){.bytes = 8, .value.u32 = {g.first, g.columns > 1 ? g.stride : 0}};
 }
 
+/* For a kernel that is no step: the flags of the gate, and an index. The columns of a gate are
+ * those of a solve, so only a single one speaks for such a kernel. */
+#define GATE_ARGUMENTS(ctx)                                                          \
+    arg_buffer((ctx)->gate.columns == 1 ? (ctx)->gate.flags : NULL, ACCESS_READ, 0), \
+        arg_u32((ctx)->gate.first)
+
 /* The work-groups of a launch. No groups means no launch. */
 typedef struct grid {
     size_t groups;

@@ -64,7 +64,8 @@ static void launch_in_pieces(context *ctx, gemm g, size_t pieces)
            grid_over(ctx, 64 * count),
            ARGS(arg_u32(count), arg_u32(pieces), arg_in(g.c.data), arg_scalar(g.type, whole.alpha),
                 arg_scalar(g.type, whole.beta), arg_u32(g.m), arg_u32(whole.c.offset),
-                arg_u32(whole.c.leading), arg_buffer(whole.c.data, ACCESS_UPDATE, 0)));
+                arg_u32(whole.c.leading), arg_buffer(whole.c.data, ACCESS_UPDATE, 0),
+                GATE_ARGUMENTS(ctx)));
     buffer_release(g.c.data);
 }
 

@@ -61,11 +61,9 @@ void gemm_by_matrix_units(context *ctx, const gemm *g, const argument *operands)
         g->a.transpose != KRYLA_PLAIN, g->b.transpose == KRYLA_PLAIN,
         g->a.transpose == KRYLA_ADJOINT, g->b.transpose == KRYLA_ADJOINT);
     size_t tiles = count_tiles(g, t);
-    /* The columns of a gate are those of a solve, so only a single one speaks for a product. */
-    buffer *stopped = ctx->gate.columns == 1 ? ctx->gate.flags : NULL;
     launch(p, "dense_mma", (grid){tiles * g->batches, 32 * t.warps_m * t.warps_n, "dense product"},
            ARGS(arg_u32(g->m), arg_u32(g->n), arg_u32(g->k), arg_u32(g->last_lacks),
                 arg_scalar(g->type, g->alpha), arg_scalar(g->type, g->beta), operands[0],
                 view_of(&g->a), operands[1], view_of(&g->b), operands[2], view_of(&g->c),
-                arg_in(stopped), arg_u32(ctx->gate.first)));
+                GATE_ARGUMENTS(ctx)));
 }

@@ -87,9 +87,4 @@ typedef struct row_job {
 void schedule_choose(factors *F);
 void schedule_run(const factors *F, const row_job *job, const argument *arguments, size_t count);
 
-/* The gate of a recording, as the two arguments that kernels here take. */
-#define GATE_ARGUMENTS(ctx)                                                          \
-    arg_buffer((ctx)->gate.columns == 1 ? (ctx)->gate.flags : NULL, ACCESS_READ, 0), \
-        arg_u32((ctx)->gate.first)
-
 #endif

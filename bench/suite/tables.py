@@ -50,6 +50,7 @@ def gaps(records: list[Record], count: int | None = None) -> str:
 
 def summary(records: list[Record]) -> str:
     leads = [lead for lead, _, _ in contests(records)]
+    recorded = sum(row.peer.endswith("recorded") for _, _, row in contests(records))
     timed = [row for record in records for row in record.rows if row.target]
     met = sum(bool(row.seconds and row.target and row.seconds <= row.target) for row in timed)
     missed = sum(bool(row.missed or row.failure) for record in records for row in record.rows)
@@ -57,7 +58,8 @@ def summary(records: list[Record]) -> str:
         f"Of {len(leads)} cases with a peer, Kryla is at least twice as fast in "
         f"{sum(lead >= 2 for lead in leads)}, ahead by less in "
         f"{sum(1 <= lead < 2 for lead in leads)}, and slower in {sum(lead < 1 for lead in leads)}. "
-        f"It meets {met} of {len(timed)} target times, and {missed} cases miss a goal."
+        f"In {recorded} of them the peer's time was recorded earlier, not in the same run. "
+        f"Kryla meets {met} of {len(timed)} target times, and {missed} cases miss a goal."
     )
 
 

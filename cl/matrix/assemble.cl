@@ -2,21 +2,6 @@
 
 #define NO_ROW UINT_MAX
 
-KERNEL void entry_rows(uint rows, uint lanes, global const uint *restrict row_start,
-                       global uint *restrict row)
-{
-    FOR_EACH_ROW(i, rows, lanes)
-        FOR_EACH_ENTRY(k, row_start[i], row_start[i + 1], lanes)
-            row[k] = i;
-}
-
-KERNEL void gather_indices(uint count, global const uint *restrict position,
-                           global const uint *restrict from, global uint *restrict to)
-{
-    FOR_EACH(k, count)
-        to[k] = from[position[k]];
-}
-
 KERNEL void mark_new_entries(uint count, global const uint *restrict order,
                              global const uint *restrict row, global const uint *restrict col,
                              global uint *restrict is_new)

@@ -1,4 +1,4 @@
-/* Checking a pattern and measuring it. */
+/* Checking a pattern, measuring it, and listing its entries. */
 
 /* To uint from 0. `first_bad` gets the first position that is outside [0, limit), or that falls
  * where the list must rise. */
@@ -93,4 +93,19 @@ KERNEL void list_offsets(uint count, uint bandwidth, global const uint *restrict
     FOR_EACH(k, count)
         if (rank[k] != rank[k + 1])
             offsets[rank[k]] = (int)(k - bandwidth);
+}
+
+KERNEL void entry_rows(uint rows, uint lanes, global const uint *restrict row_start,
+                       global uint *restrict row)
+{
+    FOR_EACH_ROW(i, rows, lanes)
+        FOR_EACH_ENTRY(k, row_start[i], row_start[i + 1], lanes)
+            row[k] = i;
+}
+
+KERNEL void gather_indices(uint count, global const uint *restrict position,
+                           global const uint *restrict from, global uint *restrict to)
+{
+    FOR_EACH(k, count)
+        to[k] = from[position[k]];
 }

@@ -11,9 +11,12 @@ INLINE void norm_add(scalar sums[3], scalar value)
     sums[2] = accumulate(sums[2], from_real(large ? square : 0));
 }
 
+/* The largest class that occurs takes in the next, which may vanish beside it. */
 INLINE real norm_of(const scalar sums[3])
 {
-    real middling = sqrt(real_part(sums[1]));
-    real rest = hypot(sqrt(real_part(sums[0])) / NORM_SCALE, sqrt(real_part(sums[2])) * NORM_SCALE);
-    return isnan(middling) ? middling : hypot(middling, rest);
+    real small = real_part(sums[0]), middling = real_part(sums[1]), large = real_part(sums[2]);
+    real top = large != 0 ? large : middling != 0 ? middling : small;
+    real next = large != 0 ? middling : middling != 0 ? small : 0;
+    real scale = large != 0 ? NORM_SCALE : middling != 0 ? 1 : 1 / NORM_SCALE;
+    return sqrt(top + next * (1 / NORM_SCALE) * (1 / NORM_SCALE)) * scale;
 }

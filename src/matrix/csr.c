@@ -31,7 +31,7 @@ buffer *csr_entry_rows(arena *a, const csr *m)
 {
     context *ctx = a->ctx;
     buffer *row = arena_buffer(a, m->nnz, sizeof(uint32_t));
-    launch(assembly_program(ctx), "entry_rows", csr_grid(ctx, m),
+    launch(pattern_program(ctx), "entry_rows", csr_grid(ctx, m),
            ARGS(arg_u32(m->rows), arg_u32(csr_lanes(ctx, m)), arg_in(m->row_start), arg_out(row)));
     return row;
 }
@@ -127,7 +127,7 @@ csr csr_transpose_pattern(arena *a, const csr *m, value_map *map)
              .type = m->type,
              .row_start = by_column.start,
              .col = arena_buffer(a, m->nnz, sizeof(uint32_t))};
-    launch(assembly_program(ctx), "gather_indices", grid_over(ctx, m->nnz),
+    launch(pattern_program(ctx), "gather_indices", grid_over(ctx, m->nnz),
            ARGS(arg_u32(m->nnz), arg_in(by_column.member), arg_in(row), arg_out(t.col)));
     arena_release(&scratch);
     *map = (value_map){.source = by_column.member};

@@ -124,6 +124,8 @@ static void plan_csr(const planner *p, arena *a, layout *l)
     /* Few rows cannot occupy the device, so each gets more work-items. */
     double entries_each = p->m->rows < p->wave ? 1.5 : 4;
     size_t lanes = floor_power_of_two((size_t)(p->mean_length / entries_each));
+    if (lanes == 16 && p->m->rows < p->wave / 16) /* as quick, and one build fewer for multigrid */
+        lanes = 32;
     size_t most = p->m->rows < p->wave / 256 ? 256 : (size_t)p->ctx->device.traits.simd_width;
     *l = (layout){.format = FORMAT_CSR, .slots = p->m->nnz, .batch = 4};
     l->lanes = MIN(MIN(lanes, most), (size_t)p->ctx->device.traits.group_size);

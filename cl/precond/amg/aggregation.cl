@@ -3,6 +3,7 @@
 #define OUT 0
 #define ROOT UINT_MAX
 
+#if SYSTEM /* of blocks or near-null vectors; a scalar problem need not wait for these to build */
 /* One entry for each block: its norm without units, negative off the diagonal. */
 KERNEL void condense_blocks(ROWS, uint block, global const real *restrict unit,
                             global uint *restrict node_start, global uint *restrict node_col,
@@ -27,6 +28,7 @@ KERNEL void condense_blocks(ROWS, uint block, global const real *restrict unit,
             node_start[node + 1] = start + length / block;
     }
 }
+#endif
 
 /* link[k] is the column of an entry that is strong for both its ends, and else its row. */
 KERNEL void link_nodes(ROWS, real threshold, global const real *restrict strongest,
@@ -160,6 +162,7 @@ KERNEL void fill_tentative(uint nodes, uint block, uint width, global const uint
     for (uint m = start[g]; m < start[(g) + 1]; m++) \
         for (uint at = t_start[member[m] * block], end = at + block * width; at < end; at += width)
 
+#if SYSTEM
 /* T = Q R within each aggregate by Gram-Schmidt. Q replaces T, and R is the coarse basis. A vector
  * that depends on those before it leaves a column of zeros. */
 KERNEL void orthonormalise(uint aggregates, uint block, uint width,
@@ -190,6 +193,7 @@ KERNEL void orthonormalise(uint aggregates, uint block, uint width,
         }
     }
 }
+#endif
 
 /* S = I - damping W A, which smooths the tentative prolongator. Weak entries are added to the
  * diagonal and point to its empty row n; W is the l1-Jacobi weight of what remains. */
@@ -217,6 +221,7 @@ KERNEL void filter_rows(ROWS, real threshold, real damping, global const real *r
     }
 }
 
+#if SYSTEM
 /* The same S without a filter, which would spoil near-null vectors other than the constant. */
 KERNEL void damp_rows(ROWS, uint block, real damping, global const real *restrict strongest,
                       global const scalar *restrict weight, global uint *restrict s_col,
@@ -232,3 +237,4 @@ KERNEL void damp_rows(ROWS, uint block, real damping, global const real *restric
         }
     }
 }
+#endif

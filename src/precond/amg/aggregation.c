@@ -123,7 +123,7 @@ csr coarsen_by_aggregates(arena *a, const linear_system *fine, double threshold,
     kryla_type type = fine->A.type;
     program *p =
         program_get(a->ctx, "matrix/scramble.cl precond/amg/rows.cl precond/amg/aggregation.cl",
-                    "-DSCALAR=%s", type_name(type));
+                    "-DSCALAR=%s -DSYSTEM=%d", type_name(type), fine->block > 1 || fine->basis);
     arena scratch = arena_on(a->ctx);
     csr nodes = fine->block > 1 ? condense_blocks(p, &scratch, fine) : fine->A, P = {0};
     buffer *strongest = find_strongest(&scratch, &nodes);

@@ -58,7 +58,7 @@ def summary(records: list[Record]) -> str:
         f"Of {len(leads)} cases with a peer, Kryla is at least twice as fast in "
         f"{sum(lead >= 2 for lead in leads)}, ahead by less in "
         f"{sum(1 <= lead < 2 for lead in leads)}, and slower in {sum(lead < 1 for lead in leads)}. "
-        f"In {recorded} of them the peer's time was recorded earlier, not in the same run. "
+        f"In {recorded} cases the peer's time was recorded earlier, not in the same run. "
         f"Kryla meets {met} of {len(timed)} target times, and {missed} cases miss a goal."
     )
 

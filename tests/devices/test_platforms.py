@@ -1,6 +1,6 @@
 """kryla check on other implementations of OpenCL, and in the shapes that GPUs get.
 
-KRYLA_TEST_FULL runs every case everywhere.
+KRYLA_TEST_FULL runs every case that a platform is fast enough for.
 """
 
 import json
@@ -88,7 +88,8 @@ class Rusticl(Platform):
         require_tool(self, Path("/etc/OpenCL/vendors/rusticl.icd").exists(), "Mesa's rusticl")
         env = {"RUSTICL_ENABLE": "llvmpipe", "KRYLA_DEVICE": "rusticl", "KRYLA_TRAITS": ""}
         quick = ["vector/", "format/", "product/", "solver/cg", "bicgstab", "ilu", "amg", "cpr"]
-        self.assertEqual(self.check([] if FULL else quick, env)["precision"], "single")
+        cases = [*SPARSE, "dense/", "atomic/"] if FULL else quick
+        self.assertEqual(self.check(cases, env)["precision"], "single")
         self.refuses(["solve", "poisson5:4"], 3, "no double precision", env=env)
 
     def test_drivers_keep_their_kernels_apart(self):

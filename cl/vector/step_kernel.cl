@@ -47,7 +47,8 @@ INLINE void begin_row(step_t *steps, index_t i)
     EACH_COLUMN(w) {
         step_t *s = &steps[w];
 #if LOADS_AHEAD
-        load_ahead(s, i);
+        if (PTX || LANE == 0) /* other lanes drop the values; only a warp orders their loads */
+            load_ahead(s, i);
 #endif
 #if HAS_INPUT && SQUARE
         s->own = GATHER(i);

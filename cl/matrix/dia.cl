@@ -45,7 +45,8 @@ INLINE void add_diagonal(const matrix *m, step_t *steps, index_t i, uint d, long
 {
     index_t j = mirrored ? i - (index_t)offset : i + (index_t)offset;
     /* Slots outside the matrix hold zeros, as does the last row's slot of an upper diagonal. */
-    j = interior ? j : min(j, (index_t)m->cols - 1);
+    index_t last = (index_t)m->cols - 1;
+    j = !interior && j > last ? last : j;
     ENTRY entry = SLOT_VALUE(m, (index_t)d * m->stride + (mirrored ? j : i));
     if (mirrored && MIRROR == 2)
         entry = MAKE(ENTRY, RE(ENTRY, entry), -IM(ENTRY, entry));

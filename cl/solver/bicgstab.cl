@@ -14,6 +14,8 @@ DECLARE_STATE
     F(OUT, scalar, mp)                 \
     F(OUT, scalar, mr)                 \
     F(OUT, scalar, d)
+#undef SUM_ROOM
+#define SUM_ROOM 2
 DECLARE_STEP
 
 #define STAGES(PASS, PRODUCT) \

@@ -26,6 +26,9 @@ DECLARE_STATE
     F(BUFFER, scalar, triangle)              \
     F(OUT, scalar, w)                        \
     F(OUT, scalar, v)
+#define AT_ONCE 32 /* projections in a pass */
+#undef SUM_ROOM
+#define SUM_ROOM (AT_ONCE + 1)
 DECLARE_STEP
 
 #if IS_CPU
@@ -35,7 +38,6 @@ DECLARE_STEP
 #endif
 
 #define J (s->state.progress.steps)
-#define AT_ONCE 32 /* projections in a pass */
 
 INLINE global scalar *slot(const step_t *s, uint k)
 {

@@ -126,14 +126,17 @@ INLINE scalar times(scalar factor, scalar value)
 #define PRODUCT_FIELDS(F)
 #endif
 
-#define DECLARE_STEP                 \
-    typedef struct {                 \
-        FIELDS(MEMBER)               \
-        PRODUCT_FIELDS(MEMBER)       \
-        scalar sum[SUMS ? SUMS : 1]; \
-        scalar product, own;         \
-        uint column;                 \
-        bool active;                 \
+/* A file of several steps, all of which are compiled, sets this to the most sums of any. */
+#define SUM_ROOM SUMS ? SUMS : 1
+
+#define DECLARE_STEP           \
+    typedef struct {           \
+        FIELDS(MEMBER)         \
+        PRODUCT_FIELDS(MEMBER) \
+        scalar sum[SUM_ROOM];  \
+        scalar product, own;   \
+        uint column;           \
+        bool active;           \
     } step_t;
 
 /* A work-item has WIDTH columns, each with a step of its own, and SPREAD work-items share a row. */

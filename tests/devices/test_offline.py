@@ -47,7 +47,7 @@ def is_single(macros):
 
 
 def needs_coherence(macros):
-    return "-DREPEATS" in macros
+    return "-DREPEATS=1" in macros
 
 
 def choose(programs):

@@ -99,7 +99,7 @@ class PluginTest(unittest.TestCase):
         for solve in case.solves:
             self.assertEqual(solve.reason, "CONVERGED_RTOL", case.options)
             self.assertLess(solve.difference, 1e-6, case.options)
-            if KSP in case.options:
+            if KSP in case.options and "-ends_with_cg" not in case.options:
                 self.assertLess(solve.residual, 1.001e-8, case.options)
                 self.assertAlmostEqual(solve.claimed, solve.residual, delta=1e-12)
 
@@ -191,6 +191,33 @@ class Conventions(PluginTest):
             self.assertEqual(reused[0].iterations, renewed[0].iterations)
             self.assertGreater(reused[2].iterations, renewed[2].iterations)
 
+    def test_x_is_written_once_and_never_left_stale(self):
+        twice = f"{JACOBI} -solves 2"
+        for ranks in (1, 2):
+            needless, pivot, plain, early, late, changed, *others = run(
+                ranks,
+                f"{JACOBI} -ksp_atol 1e9",
+                f"{twice} -zero_row 5",
+                twice,
+                f"{twice} -early_hook",
+                f"{twice} -late_hook",
+                f"{twice} -early_hook -ends_with_cg",
+                f"{twice} -in_place",
+                f"{twice} -ksp_knoll",
+                f"{twice} -ksp_guess_type fischer",
+                f"{twice} -ksp_diagonal_scale -ksp_diagonal_scale_fix -ksp_rtol 1e-9 -ends_with_cg",
+            )
+            self.assertIn("x is zero", needless.text)
+            self.assertEqual((needless.solves[0].iterations, needless.solves[0].residual), (0, 1))
+            self.assertEqual(len(pivot.errors), 2 * ranks)
+            self.assertIn("x is set after 0 writes", pivot.text)  # as after any failed set-up
+            for case in (plain, early, late, changed, *others):
+                self.assert_solved(case)
+            for case in (plain, early):
+                self.assertEqual(case.numbers(r"after (\d+) writes"), [1, 1])
+            for case in (early, late, changed):
+                self.assertEqual(case.numbers(r"hook (\d+)"), [512, 512])
+
     def test_amg_on_blocks_too_few_to_coarsen(self):
         few = f"{AMG} -n 4 -block 2 -mat_type baij -solves 2"
         for case in run(2, few, f"{few} -kryla_coarse_pc_type gamg"):
@@ -274,6 +301,9 @@ class Failures(PluginTest):
             self.assertLessEqual({s.reason for s in spoilt}, {"DIVERGED_PC_FAILED"})
             self.assertGreater(len(case.errors), 20)
             self.assertEqual(case.errors[::2], case.errors[1::2])
+            if KSP in options:
+                after_errors = re.findall(r"x is (.*)\nerror", case.text)
+                self.assertTrue(all(re.match("zero|set after 0 ", x) for x in after_errors))
             for error in case.errors:
                 self.assertRegex(error, "^55 Kryla on rank 1: ")
 

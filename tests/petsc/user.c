@@ -1,5 +1,6 @@
 /* An ordinary PETSc program, which knows nothing of Kryla. It solves diffusion on an n^3 grid once
  * for each options prefix in -cases, and compares with the solution of PETSc's own GMRES. */
+#include <petsc/private/petscimpl.h>
 #include <petscksp.h>
 #include <stdbool.h>
 
@@ -15,6 +16,9 @@ typedef struct problem {
     PetscBool grows;       /* each solve has a new pattern */
     PetscBool other_pmat;  /* the preconditioner is made of another matrix */
     PetscBool skips_gmres; /* for large sizes */
+    PetscBool in_place;    /* b and x are one vector */
+    PetscBool early_hook, late_hook; /* a pre-solve hook, set before or after the type */
+    PetscBool ends_with_cg;          /* the last solve is by PETSc's own */
 } problem;
 
 static PetscErrorCode read_problem(const char *prefix, problem *p)
@@ -43,6 +47,10 @@ static PetscErrorCode read_problem(const char *prefix, problem *p)
     PetscCall(PetscOptionsGetBool(NULL, prefix, "-grows", &p->grows, NULL));
     PetscCall(PetscOptionsGetBool(NULL, prefix, "-other_pmat", &p->other_pmat, NULL));
     PetscCall(PetscOptionsGetBool(NULL, prefix, "-skips_gmres", &p->skips_gmres, NULL));
+    PetscCall(PetscOptionsGetBool(NULL, prefix, "-in_place", &p->in_place, NULL));
+    PetscCall(PetscOptionsGetBool(NULL, prefix, "-early_hook", &p->early_hook, NULL));
+    PetscCall(PetscOptionsGetBool(NULL, prefix, "-late_hook", &p->late_hook, NULL));
+    PetscCall(PetscOptionsGetBool(NULL, prefix, "-ends_with_cg", &p->ends_with_cg, NULL));
     PetscFunctionReturn(0);
 }
 
@@ -203,14 +211,53 @@ static PetscErrorCode stop_early(KSP ksp, PetscInt iteration, PetscReal norm,
     return 0;
 }
 
+static PetscErrorCode announce(KSP ksp, Vec b, Vec x, void *text)
+{
+    PetscInt rows;
+    (void)ksp;
+    (void)b;
+    PetscFunctionBeginUser;
+    PetscCall(VecGetSize(x, &rows));
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "%s %" PetscInt_FMT "\n", (char *)text, rows));
+    PetscFunctionReturn(0);
+}
+
+/* Without a guess, no result may depend on what x holds. */
+static PetscErrorCode spoil(const problem *p, KSP ksp, Vec b, Vec x)
+{
+    PetscBool has_guess;
+    PetscFunctionBeginUser;
+    PetscCall(KSPGetInitialGuessNonzero(ksp, &has_guess));
+    if (p->in_place)
+        PetscCall(VecCopy(b, x));
+    else if (!has_guess)
+        PetscCall(VecSet(x, 1e30));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode describe_solution(KSP ksp, PetscObjectState before)
+{
+    Vec x;
+    PetscReal norm;
+    PetscFunctionBeginUser;
+    PetscCall(KSPGetSolution(ksp, &x));
+    PetscCall(VecNorm(x, NORM_INFINITY, &norm));
+    PetscCall(PetscPrintf(PETSC_COMM_WORLD, "x is %s after %d writes\n", norm == 0 ? "zero" : "set",
+                          (int)(((PetscObject)x)->state - before)));
+    PetscFunctionReturn(0);
+}
+
 /* After an error every rank says what it was told, which it can do only if all were told. */
 static PetscErrorCode solve(const problem *p, KSP ksp, Mat A, Vec b, Vec x)
 {
     char *message;
     PetscFunctionBeginUser;
+    PetscCall(spoil(p, ksp, b, x));
+    PetscObjectState before = ((PetscObject)x)->state;
     PetscCall(PetscPushErrorHandler(PetscReturnErrorHandler, NULL));
-    PetscErrorCode code = KSPSolve(ksp, b, x);
+    PetscErrorCode code = KSPSolve(ksp, p->in_place ? x : b, x);
     PetscCall(PetscPopErrorHandler());
+    PetscCall(describe_solution(ksp, before));
     if (!code)
         PetscFunctionReturn(report(p, ksp, A, b, x));
     PetscCall(PetscErrorMessage(code, NULL, &message));
@@ -241,10 +288,16 @@ static PetscErrorCode run_case(problem *p)
         PetscCall(KSPSetTolerances(ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, 500));
         if (p->stop_at)
             PetscCall(KSPSetConvergenceTest(ksp, stop_early, p, NULL));
+        if (p->early_hook)
+            PetscCall(KSPSetPreSolve(ksp, announce, "early hook"));
         PetscCall(KSPSetFromOptions(ksp));
+        if (p->late_hook)
+            PetscCall(KSPSetPreSolve(ksp, announce, "late hook"));
         for (PetscInt round = 0; round < p->solves; round++) {
             if (round)
                 PetscCall(assemble(p, round, A));
+            if (p->ends_with_cg && round == p->solves - 1)
+                PetscCall(KSPSetType(ksp, KSPCG));
             PetscCall(solve(p, ksp, A, b, x));
         }
         PetscCall(KSPGetConvergedReason(ksp, &reason));

@@ -1,5 +1,6 @@
 /* -ksp_type kryla: Kryla's solvers, with PETSc's tolerances, monitors and reasons. */
 #include "system.h"
+#include "zeroing.h"
 #include <petsc/private/kspimpl.h>
 #include <petsc/private/pcimpl.h>
 
@@ -8,9 +9,10 @@ static const PetscReal usual_divtol = 1e4;
 
 typedef struct ksp_data {
     linear_system system;
+    zeroing zeroing;
     char graph_path[PETSC_MAX_PATH_LEN];
     PetscReal b_norm;
-    bool is_iterating;
+    bool is_iterating, has_set_x;
     PetscErrorCode monitor_error;
     KSPConvergedReason verdict; /* of the test that stopped the solve */
     kryla_report report;
@@ -67,9 +69,9 @@ static PetscErrorCode download(site *at, const kryla_vector *from, Vec to)
 {
     PetscScalar *values;
     PetscFunctionBegin;
-    PetscCall(VecGetArray(to, &values));
+    PetscCall(VecGetArrayWrite(to, &values));
     keep(at, kryla_vector_read(from, HOST_TYPE, values));
-    PetscCall(VecRestoreArray(to, &values));
+    PetscCall(VecRestoreArrayWrite(to, &values));
     PetscFunctionReturn(0);
 }
 
@@ -207,6 +209,7 @@ static PetscErrorCode iterate(KSP ksp)
     if (*d->graph_path && rank == 0 && d->report.iterations)
         keep(at, kryla_solver_write_graph(s->solver, d->graph_path));
     PetscCall(agree(at));
+    d->has_set_x = true;
     ksp->its = (PetscInt)d->report.iterations;
     ksp->rnorm = (PetscReal)(d->report.residual * d->b_norm);
     ksp->reason = reason_of(ksp);
@@ -218,7 +221,7 @@ static PetscErrorCode set_up(KSP ksp)
     return system_set_up(&((ksp_data *)ksp->data)->system, ksp->pc);
 }
 
-static PetscErrorCode solve(KSP ksp)
+static PetscErrorCode solve_on_device(KSP ksp)
 {
     Mat mat;
     MatNullSpace null_space;
@@ -236,6 +239,21 @@ static PetscErrorCode solve(KSP ksp)
     if (null_space)
         PetscCall(MatNullSpaceRemove(null_space, ksp->vec_sol));
     PetscFunctionReturn(0);
+}
+
+/* Without a guess, x may hold anything so far. It is zeroed only if someone will see that. */
+static PetscErrorCode solve(KSP ksp)
+{
+    ksp_data *d = ksp->data;
+    PetscFunctionBegin;
+    PetscCall(zeroing_restore_x(ksp, &d->zeroing));
+    if (ksp->guess_zero && is_watched(ksp))
+        PetscCall(VecZeroEntries(ksp->vec_sol));
+    d->has_set_x = false;
+    PetscErrorCode code = solve_on_device(ksp);
+    if (ksp->guess_zero && !d->has_set_x)
+        PetscCall(VecZeroEntries(ksp->vec_sol));
+    PetscFunctionReturn(code);
 }
 
 static PetscErrorCode reset(KSP ksp)
@@ -293,6 +311,7 @@ static PetscErrorCode destroy(KSP ksp)
 {
     PetscFunctionBegin;
     PetscCall(reset(ksp));
+    PetscCall(zeroing_hand_back(ksp, &((ksp_data *)ksp->data)->zeroing));
     PetscCall(KSPDestroyDefault(ksp));
     PetscFunctionReturn(0);
 }
@@ -318,6 +337,7 @@ PetscErrorCode ksp_create(KSP ksp)
     PetscCall(PetscNew(&d));
     PetscCall(site_init(&d->system.site, (PetscObject)ksp));
     ksp->data = d;
+    zeroing_take_over(ksp, &d->zeroing);
     ksp->setupnewmatrix = PETSC_TRUE;
     ksp->ops->setup = set_up;
     ksp->ops->solve = solve;

@@ -46,7 +46,7 @@ static void add_methods(plan *p, const linop *A, int properties, attempt a, cons
     }
 }
 
-static bool needs_symmetry(int solver)
+bool needs_symmetry(int solver)
 {
     return solver == SOLVER_CG || solver == SOLVER_COCG || solver == SOLVER_MINRES;
 }

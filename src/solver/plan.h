@@ -22,4 +22,7 @@ typedef struct plan {
 /* `given` is the caller's preconditioner, or NULL. With one, `precond` is not used. */
 plan plan_attempts(const linop *A, const linop *given, const options *o);
 
+/* Whether the method works only on a Hermitian or a symmetric matrix. */
+bool needs_symmetry(int solver);
+
 #endif

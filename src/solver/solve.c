@@ -149,7 +149,7 @@ static void explain_failure(const kryla_solver *s, const kryla_report *report)
     int solver = s->plan.attempts[s->current].solver;
     int needed = solver == SOLVER_COCG ? KRYLA_SYMMETRIC : KRYLA_HERMITIAN;
     const char *hint = "";
-    if (solver <= SOLVER_MINRES && as_matrix(s->A) && !(s->A->properties & needed))
+    if (needs_symmetry(solver) && as_matrix(s->A) && !(s->A->properties & needed))
         hint = "; the matrix lacks the symmetry that this method needs, so try solver=auto";
     else if (report->reason == KRYLA_REASON_STAGNATED)
         hint = "; the system may be singular, or the tolerance out of reach in this precision";

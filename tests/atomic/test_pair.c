@@ -234,9 +234,7 @@ int main(void)
     struct CMUnitTest tests[COUNT(rows) + 2] = {
         cmocka_unit_test(the_dia_interface_gives_the_same_solution),
         cmocka_unit_test(misuse_is_refused_and_an_operator_outlives_its_pair)};
-    for (size_t i = 0; i < COUNT(rows); i++)
-        tests[i + 2] = (struct CMUnitTest){
-            .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
+    ADD_ROWS(tests, rows, check_row);
     int failures = cmocka_run_group_tests(tests, open_device, close_device);
     const struct CMUnitTest shaped[] = {cmocka_unit_test(the_kernels_of_gpus_agree_too)};
     if (!getenv("KRYLA_TRAITS"))

@@ -116,12 +116,4 @@ static inline void assert_refused(const char *name, kryla_status status, const c
     assert_null(m.csr.row_start);
 }
 
-/* Makes a test of each row of `table` at tests[count], and moves `count` on. */
-#define ADD_ROWS(tests, count, table, function)                                              \
-    for (size_t i_ = 0; i_ < COUNT(table); i_++)                                             \
-        (tests)[(count)++] = (struct CMUnitTest)                                             \
-        {                                                                                    \
-            .name = (table)[i_].name, .test_func = (function), .initial_state = &(table)[i_] \
-        }
-
 #endif

@@ -165,8 +165,7 @@ int main(void)
     struct CMUnitTest tests[3 + COUNT(samples) + COUNT(spellings)] = {
         cmocka_unit_test(bare_column), cmocka_unit_test(block_size),
         cmocka_unit_test(large_random_file)};
-    size_t count = 3;
-    ADD_ROWS(tests, count, samples, check_sample);
-    ADD_ROWS(tests, count, spellings, check_spelling);
+    ADD_ROWS(tests, samples, check_sample);
+    ADD_ROWS(tests, spellings, check_spelling);
     return cmocka_run_group_tests(tests, make_folder, remove_folder);
 }

@@ -50,8 +50,7 @@ int main(void)
 {
     struct CMUnitTest tests[2 + COUNT(public_files) + COUNT(models)] = {
         cmocka_unit_test(reservoir_dump), cmocka_unit_test(model_names)};
-    size_t count = 2;
-    ADD_ROWS(tests, count, public_files, check_known);
-    ADD_ROWS(tests, count, models, check_known);
+    ADD_ROWS(tests, public_files, check_known);
+    ADD_ROWS(tests, models, check_known);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

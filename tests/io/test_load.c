@@ -64,8 +64,7 @@ int main(void)
     struct CMUnitTest tests[2 + COUNT(public_files) + COUNT(models)] = {
         cmocka_unit_test(the_stated_block_size_yields_to_the_option),
         cmocka_unit_test(failures_reach_the_context)};
-    size_t count = 2;
-    ADD_ROWS(tests, count, public_files, check_known);
-    ADD_ROWS(tests, count, models, check_known);
+    ADD_ROWS(tests, public_files, check_known);
+    ADD_ROWS(tests, models, check_known);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

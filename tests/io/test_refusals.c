@@ -178,8 +178,7 @@ int main(void)
     struct CMUnitTest tests[4 + COUNT(matrices) + COUNT(vectors)] = {
         cmocka_unit_test(what_is_no_text_file), cmocka_unit_test(promise_in_a_pipe),
         cmocka_unit_test(damaged_gzip), cmocka_unit_test(too_little_memory)};
-    size_t count = 4;
-    ADD_ROWS(tests, count, matrices, check_matrix);
-    ADD_ROWS(tests, count, vectors, check_vector);
+    ADD_ROWS(tests, matrices, check_matrix);
+    ADD_ROWS(tests, vectors, check_vector);
     return cmocka_run_group_tests(tests, make_folder, remove_folder);
 }

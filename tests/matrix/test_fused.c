@@ -153,9 +153,7 @@ static void long_sorted_rows_take_many_columns(void **state)
 int main(void)
 {
     struct CMUnitTest tests[COUNT(formats) + 1] = {
-        [COUNT(formats)] = cmocka_unit_test(long_sorted_rows_take_many_columns)};
-    for (size_t i = 0; i < COUNT(formats); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = formats[i], .test_func = check_format, .initial_state = (void *)&formats[i]};
+        cmocka_unit_test(long_sorted_rows_take_many_columns)};
+    ADD_WORDS(tests, formats, check_format);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

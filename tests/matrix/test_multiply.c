@@ -111,9 +111,7 @@ static void refuses_factors_that_do_not_fit(void **state)
 int main(void)
 {
     struct CMUnitTest tests[COUNT(rows) + 1] = {cmocka_unit_test(refuses_factors_that_do_not_fit)};
-    for (size_t i = 0; i < COUNT(rows); i++)
-        tests[i + 1] = (struct CMUnitTest){
-            .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
+    ADD_ROWS(tests, rows, check_row);
     int failures = cmocka_run_group_tests(tests, open_device, close_device);
     const struct CMUnitTest outgrows_tables[] = {tests[1]};
     setenv("KRYLA_TRAITS", "cpu=no group_size=32", 1);

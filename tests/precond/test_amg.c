@@ -330,8 +330,6 @@ int main(void)
         cmocka_unit_test(the_cycle_is_symmetric_on_columns_of_any_size),
         cmocka_unit_test(a_zero_diagonal_is_named),
         cmocka_unit_test(running_out_of_memory_leaks_nothing)};
-    for (size_t i = 0; i < COUNT(rows); i++)
-        tests[OTHERS + i] = (struct CMUnitTest){
-            .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
+    ADD_ROWS(tests, rows, check_row);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

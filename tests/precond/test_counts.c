@@ -107,9 +107,7 @@ static void check_row(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT(rows)];
-    for (size_t i = 0; i < COUNT(rows); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
+    struct CMUnitTest tests[COUNT(rows)] = {0};
+    ADD_ROWS(tests, rows, check_row);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -131,12 +131,8 @@ static void check_run(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT(models) + COUNT(runs)];
-    for (size_t i = 0; i < COUNT(models); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = models[i].name, .test_func = check_model, .initial_state = &models[i]};
-    for (size_t i = 0; i < COUNT(runs); i++)
-        tests[COUNT(models) + i] = (struct CMUnitTest){
-            .name = runs[i].name, .test_func = check_run, .initial_state = &runs[i]};
+    struct CMUnitTest tests[COUNT(models) + COUNT(runs)] = {0};
+    ADD_ROWS(tests, models, check_model);
+    ADD_ROWS(tests, runs, check_run);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

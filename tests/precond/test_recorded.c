@@ -24,7 +24,7 @@ static void check_kind(void **state)
     host_matrix m = laplacian();
     kryla_matrix *A = make_matrix(&m, KRYLA_F32, "");
     kryla_operator *M = NULL;
-    assert_ok(kryla_precond_create(A, *state, &M));
+    assert_ok(kryla_precond_create(A, *(const char **)*state, &M));
     kryla_vector *x = make_vector(KRYLA_F32, ROWS, random_values(KRYLA_F32, ROWS));
     kryla_vector *y = make_vector(KRYLA_F32, ROWS, NULL);
     kryla_graph *graph = NULL;
@@ -51,9 +51,7 @@ static void check_kind(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT(kinds)];
-    for (size_t i = 0; i < COUNT(kinds); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = kinds[i], .test_func = check_kind, .initial_state = (void *)kinds[i]};
+    struct CMUnitTest tests[COUNT(kinds)] = {0};
+    ADD_WORDS(tests, kinds, check_kind);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -149,10 +149,8 @@ static int open_small_device(void **state)
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT(rows)];
-    for (size_t i = 0; i < COUNT(rows); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = rows[i].name, .test_func = check_row, .initial_state = &rows[i]};
+    struct CMUnitTest tests[COUNT(rows)] = {0};
+    ADD_ROWS(tests, rows, check_row);
     struct row *flexible = rows;
     while (strcmp(flexible->name, "flexible gmres") != 0)
         flexible++;

@@ -48,6 +48,20 @@ int close_device(void **state)
     return 0;
 }
 
+void add_tests(struct CMUnitTest *tests, size_t room, CMUnitTestFunction function, const void *rows,
+               const char *const *first_name, size_t count, size_t row_size)
+{
+    size_t used = 0;
+    while (used < room && tests[used].test_func)
+        used++;
+    assert_in_range(count, 1, room - used);
+    for (size_t k = 0; k < count; k++)
+        tests[used + k] = (struct CMUnitTest){
+            .name = *(const char *const *)((const char *)first_name + k * row_size),
+            .test_func = function,
+            .initial_state = (char *)rows + k * row_size};
+}
+
 void check_status(kryla_status got, kryla_status want, const char *words, const char *file,
                   int line)
 {

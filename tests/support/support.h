@@ -32,6 +32,16 @@ extern kryla_context *ctx;
 int open_device(void **state);
 int close_device(void **state);
 
+/* Fills the next free places of the array `tests` with one test for each row of a table, or for
+ * each word of a list. The test's state points to its row or word. */
+#define ADD_ROWS(tests, table, function) \
+    add_tests(tests, COUNT(tests), function, table, &(table)->name, COUNT(table), sizeof *(table))
+#define ADD_WORDS(tests, list, function) \
+    add_tests(tests, COUNT(tests), function, list, list, COUNT(list), sizeof *(list))
+
+void add_tests(struct CMUnitTest *tests, size_t room, CMUnitTestFunction function, const void *rows,
+               const char *const *first_name, size_t count, size_t row_size);
+
 #define assert_ok(call) check_status(call, KRYLA_OK, "", __FILE__, __LINE__)
 
 /* The call gives `status`, with `words` in its message. */

@@ -298,8 +298,6 @@ int main(void)
         cmocka_unit_test(scales_the_rows_of_a_view),
         cmocka_unit_test(refuses_bad_input_and_changes_nothing),
     };
-    for (size_t i = 0; i < COUNT(routines); i++)
-        tests[OTHERS + i] = (struct CMUnitTest){
-            .name = routines[i].name, .test_func = combines, .initial_state = &routines[i]};
+    ADD_ROWS(tests, routines, combines);
     return cmocka_run_group_tests(tests, open_device, close_device);
 }

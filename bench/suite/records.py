@@ -77,6 +77,10 @@ def load_all(folder: Path) -> list[Record]:
     return sorted(map(load, folder.glob("*.json")), key=lambda record: record.place)
 
 
+def failures(records: list[Record]) -> list[tuple[Record, Row]]:
+    return [(record, row) for record in records for row in record.rows if row.failure]
+
+
 def contests(records: list[Record]) -> list[tuple[float, Record, Row]]:
     """The rows that have a peer, from the smallest lead to the largest."""
     found = [(row.lead, r, row) for r in records for row in r.rows if row.topic and row.lead]

@@ -114,6 +114,10 @@ def prepare(machine: Machine, plan: list[tuple[Machine, Section]]) -> None:
     run_apart([*rehearsals(plan, True)], cores())
 
 
+def unmeasured(section: Section, case: str) -> Row:
+    return Row(case, topic=section.topic_of(case), failure="its section ended early")
+
+
 def measure(machine: Machine, section: Section, results: Path) -> None:
     enter(machine, section)
     device, today = machine.device, datetime.date.today().isoformat()
@@ -122,12 +126,12 @@ def measure(machine: Machine, section: Section, results: Path) -> None:
     machine.note_version("driver" if is_gpu else "PoCL", device["driver"])
     hardware = f"{device['name']} with {host()}" if is_gpu else host()
     place = [known.name for known in SECTIONS].index(section.name)
-    rows = {case: Row(case, failure="its section ended early") for case in section.cases}
+    rows = {case: unmeasured(section, case) for case in section.cases}
     record = Record(section.name, place, hardware, machine.software, today, [*rows.values()])
     record.save(results)
     try:
         for row in section.measure(machine, section.cases):
-            row.topic = section.topic_of(row.case)
+            row.topic = rows[row.case].topic
             rows[row.case] = row
             record.rows = [*rows.values()]
             record.save(results)

@@ -4,7 +4,7 @@ import math
 import re
 from pathlib import Path
 
-from .records import Record, Row, contests, duration
+from .records import Record, Row, contests, duration, failures
 
 PLACE = re.compile(r"(<!-- bench (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 Cells = dict[str, str]
@@ -44,21 +44,26 @@ def section_table(record: Record) -> str:
 
 
 def gaps(records: list[Record], count: int | None = None) -> str:
-    worst = contests(records)[:count]
-    return table([{"Section": record.section} | contest_cells(row) for _, record, row in worst])
+    """No gap is worse than a failure."""
+    worst = [*failures(records), *((record, row) for _, record, row in contests(records))][:count]
+    return table([{"Section": record.section} | contest_cells(row) for record, row in worst])
 
 
 def summary(records: list[Record]) -> str:
     leads = [lead for lead, _, _ in contests(records)]
     recorded = sum(row.peer.endswith("recorded") for _, _, row in contests(records))
     timed = [row for record in records for row in record.rows if row.target]
-    met = sum(bool(row.seconds and row.target and row.seconds <= row.target) for row in timed)
+    met = sum(not row.failure and (row.seconds or math.inf) <= (row.target or 0) for row in timed)
     missed = sum(bool(row.missed or row.failure) for record in records for row in record.rows)
+    failed = [row for _, row in failures(records)]
+    lost = sum(bool(row.topic) for row in failed)
     return (
-        f"Of {len(leads)} cases with a peer, Kryla is at least twice as fast in "
+        f"Of {len(leads) + lost} cases with a peer, Kryla is at least twice as fast in "
         f"{sum(lead >= 2 for lead in leads)}, ahead by less in "
-        f"{sum(1 <= lead < 2 for lead in leads)}, and slower in {sum(lead < 1 for lead in leads)}. "
-        f"In {recorded} cases the peer's time was recorded earlier, not in the same run. "
+        f"{sum(1 <= lead < 2 for lead in leads)}, and slower in {sum(lead < 1 for lead in leads)}"
+        + (f"; it **failed in {lost}**. " if lost else ". ")
+        + (f"Of the other cases, **{len(failed) - lost} failed**. " if len(failed) > lost else "")
+        + f"In {recorded} cases the peer's time was recorded earlier, not in the same run. "
         f"Kryla meets {met} of {len(timed)} target times, and {missed} cases miss a goal."
     )
 

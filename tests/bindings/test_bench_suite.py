@@ -71,6 +71,8 @@ class Suite(unittest.TestCase):
         )
         self.assertIn("FAILED in products", printed)
         self.assertTrue(all(row["failure"] for row in self.rows("products") + self.rows("files")))
+        self.assertRegex(printed, r"Of 4 cases with a peer, .* \*\*failed in 4\*\*")
+        self.assertIn("| products | `spmv/rough7:9` | **failed** |", printed)
 
     def test_saved_results_replace_only_their_tables(self):
         if not importlib.util.find_spec("matplotlib") and "KRYLA_REQUIRE_TOOLS" not in os.environ:
@@ -88,6 +90,12 @@ class Suite(unittest.TestCase):
         self.assertTrue(
             ElementTree.parse(self.folder / "performance.svg").getroot().tag.endswith("svg")
         )
+        saved = json.loads((self.folder / "files.json").read_text("utf-8"))
+        for count, row in enumerate(saved["rows"], 1):
+            row["failure"] = "its result is wrong"
+            (self.folder / "files.json").write_text(json.dumps(saved), "utf-8")
+            self.bench("--render", "--results", self.folder, "--docs", self.folder, status=1)
+            self.assertIn(f"{count} failed", (self.folder / "performance.svg").read_text("utf-8"))
 
 
 if __name__ == "__main__":

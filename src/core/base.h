@@ -39,6 +39,12 @@ static inline size_t floor_power_of_two(size_t n)
     return power;
 }
 
+/* For n >= 1. */
+static inline size_t ceil_power_of_two(size_t n)
+{
+    return floor_power_of_two(2 * n - 1);
+}
+
 static inline double seconds_now(void)
 {
     struct timespec now;

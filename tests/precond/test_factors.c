@@ -277,6 +277,43 @@ static void large_patterns(void **state)
     check_shape(widest_real(), 1, 70, 1, false);
 }
 
+/* Rows of U that take a team several slices, and rows shorter than the smallest team. */
+static void scalar_rows_of_every_length(void **state)
+{
+    (void)state;
+    check_shape(KRYLA_C64, 1, 60, 2, true);
+    check_shape(KRYLA_F32, 1, 3, 1, false);
+}
+
+/* Levels so few that nothing waits, then so wide that teams shrink. The matrix is made of dense
+ * blocks on the diagonal, which leave ILU0 nothing to drop. */
+static void wide_levels(void **state)
+{
+    (void)state;
+    kryla_device_info device;
+    assert_ok(kryla_context_device(ctx, &device));
+    for (size_t size = 3; size <= 12; size += 9) {
+        size_t n = size * (100 * (size_t)device.compute_units + 1);
+        host_matrix m = {.rows = n, .cols = n};
+        for (size_t i = 0; i < n; i++)
+            for (size_t j = i - i % size; j < i - i % size + size; j++)
+                host_add(&m, i, j, i == j ? 16 : random_value(KRYLA_F32));
+        kryla_matrix *A = make_matrix(&m, KRYLA_F32, "format=csr block=1");
+        number *want = random_values(KRYLA_F32, n);
+        kryla_vector *b = make_vector(KRYLA_F32, n, host_product(&m, want, 1));
+        kryla_vector *x = make_vector(KRYLA_F32, n, NULL);
+        kryla_factors *F;
+        assert_ok(kryla_factors_analyse(A, KRYLA_ILU0, "ordering=natural levels=on", &F));
+        assert_ok(kryla_factors_compute(F));
+        assert_ok(kryla_factors_solve(F, KRYLA_BOTH, b, x));
+        assert_close(read_values(x), want, n, tolerance_of(KRYLA_F32));
+        kryla_factors_destroy(F);
+        kryla_vector_destroy(b);
+        kryla_vector_destroy(x);
+        kryla_matrix_destroy(A);
+    }
+}
+
 static void complex_blocks(void **state)
 {
     (void)state;
@@ -337,9 +374,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_block_size), cmocka_unit_test(every_type),
-        cmocka_unit_test(large_patterns), cmocka_unit_test(values_come_in_every_order),
-        cmocka_unit_test(triangles_of_a_matrix)};
+        cmocka_unit_test(large_patterns),   cmocka_unit_test(values_come_in_every_order),
+        cmocka_unit_test(wide_levels),      cmocka_unit_test(triangles_of_a_matrix)};
+    const struct CMUnitTest of_teams[] = {cmocka_unit_test(scalar_rows_of_every_length),
+                                          cmocka_unit_test(wide_levels)};
     int failures = cmocka_run_group_tests(tests, open_device, close_device);
     failures += run_with_traits("cpu=no group_size=32");
+    failures += cmocka_run_group_tests(of_teams, open_device, close_device); /* with those traits */
     return failures + run_with_traits("cpu=no group_size=32 coherent=no");
 }

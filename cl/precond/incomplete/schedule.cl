@@ -45,8 +45,11 @@ KERNEL void run_rows(uint rows, uint first_level, uint end_level, uint backward,
     for (uint turn = first_level; turn < end_level; turn++) {
         uint level = backward ? end_level - 1 - (turn - first_level) : turn;
         uint begin = LEVEL_START(level), end = LEVEL_START(level + 1);
-        FOR_EACH(t, (end - begin) * ROW_ITEMS)
-            work_in_range(&j, begin, end, backward, t);
+        uint items = (end - begin) * ROW_ITEMS;
+        /* Whole groups take each turn, since the work-items of a job may move in step. */
+#pragma nounroll
+        for (uint first = GROUP * GROUP_SIZE; first < items; first += GROUPS * GROUP_SIZE)
+            work_in_range(&j, begin, end, backward, first + ITEM);
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 #endif

@@ -115,13 +115,13 @@ KERNEL void check_pivots(GIVEN_PARAMETERS, uint either_sign, global const uint *
     }
 }
 
-/* Divides by the pivots: U in place, L too if ENTRYWISE, or with ONLY_PIVOTS both as they come from
- * A. A work-item has one row of a block of L, or one column of a block of U. */
+/* Divides by the pivots: U in place, or with ONLY_PIVOTS both L and U as they come from A. A
+ * work-item has one row of a block of L, or one column of a block of U. */
 KERNEL void divide_entries(GIVEN_PARAMETERS, uint entries, global const uint *restrict start,
                            global const uint *restrict col, global const uint *restrict partner,
                            global const scalar *restrict inverse, global scalar *restrict values)
 {
-    uint first_upper = start[1 + rows], first = ONLY_PIVOTS || ENTRYWISE ? rows : first_upper;
+    uint first_upper = start[1 + rows], first = ONLY_PIVOTS ? rows : first_upper;
     FOR_EACH(t, (entries - first) * BLOCK_SIZE) {
         uint e = first + t / BLOCK_SIZE, line = t % BLOCK_SIZE;
         bool is_upper = e >= first_upper;

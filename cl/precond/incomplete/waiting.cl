@@ -30,16 +30,23 @@ INLINE bool gives_up(uint round, volatile global uint *control)
     return control[GAVE_UP];
 }
 
+#if PTX
+/* A bit for each lane of the warp. */
+INLINE uint lanes_with(bool own)
+{
+    uint bits;
+    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                     : "=r"(bits)
+                     : "r"((uint)own));
+    return bits;
+}
+#endif
+
 /* Keeps a warp in one loop, so that a lane that is done publishes before its neighbours spin. */
 INLINE bool any_lane(bool own)
 {
 #if WAITS && PTX
-    uint any;
-    __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, -1;"
-                     " selp.u32 %0, 1, 0, p; }"
-                     : "=r"(any)
-                     : "r"((uint)own));
-    return any;
+    return lanes_with(own);
 #else
     return own;
 #endif

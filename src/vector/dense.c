@@ -5,18 +5,24 @@
 /* A small C with a long sum would occupy few work-groups, so the sum is cut into pieces. */
 enum { SHORTEST_PIECE = 256, TILES_WANTED = 4096, TILE = 32 };
 
+static argument read_of(const gemm *g, const gemm_operand *o, size_t lines)
+{
+    return arg_buffer(o->data, ACCESS_READ, g->batches * lines * g->k * type_size(g->type));
+}
+
 static void launch_gemm(context *ctx, const gemm *g)
 {
-    size_t size = g->batches * type_size(g->type);
     bool overwrites = g->beta.re == 0 && g->beta.im == 0;
-    const argument operands[] = {
-        arg_buffer(g->a.data, ACCESS_READ, g->m * g->k * size),
-        arg_buffer(g->b.data, ACCESS_READ, g->k * g->n * size),
-        arg_buffer(g->c.data, overwrites ? ACCESS_WRITE : ACCESS_UPDATE, g->m * g->n * size)};
+    const argument operands[] = {read_of(g, &g->a, g->m), read_of(g, &g->b, g->n),
+                                 arg_buffer(g->c.data, overwrites ? ACCESS_WRITE : ACCESS_UPDATE,
+                                            g->batches * g->m * g->n * type_size(g->type)),
+                                 arg_buffer(g->gate.flags, ACCESS_READ, 0)};
     call c = ctx->device.traits.cpu
                  ? (call){"dense product", CALL_ON_HOST, gemm_on_host, g, sizeof *g}
                  : (call){"dense product", CALL_ENQUEUES, gemm_by_clblast, g, sizeof *g};
-    if (has_matrix_units(ctx, g->type))
+    if (has_narrow_rows(ctx, g))
+        gemm_by_narrow_rows(ctx, g, operands);
+    else if (has_matrix_units(ctx, g->type))
         gemm_by_matrix_units(ctx, g, operands);
     else
         launch_call(ctx, &c, operands, COUNT(operands));
@@ -31,6 +37,17 @@ static size_t count_pieces(const context *ctx, const gemm *g)
         return most < 4 ? 1 : MIN(most, pieces_for_matrix_units(ctx, g));
     size_t pieces = MIN(TILES_WANTED / (divide_up(g->m, TILE) * divide_up(g->n, TILE)), most);
     return pieces < 8 ? 1 : pieces;
+}
+
+static void add_pieces(context *ctx, const gemm *g, buffer *parts, size_t pieces)
+{
+    size_t count = g->m * g->n;
+    launch(program_get(ctx, "vector/add_pieces.cl", "-DSCALAR=%s", type_name(g->type)),
+           "add_pieces", grid_over(ctx, 64 * count),
+           ARGS(arg_u32(count), arg_u32(pieces), arg_in(parts), arg_scalar(g->type, g->alpha),
+                arg_scalar(g->type, g->beta), arg_u32(g->m), arg_u32(g->c.offset),
+                arg_u32(g->c.leading), arg_buffer(g->c.data, ACCESS_UPDATE, 0),
+                GATE_ARGUMENTS(ctx)));
 }
 
 static void launch_in_pieces(context *ctx, gemm g, size_t pieces)
@@ -60,13 +77,29 @@ static void launch_in_pieces(context *ctx, gemm g, size_t pieces)
         g.k = rest;
         launch_gemm(ctx, &g);
     }
-    launch(program_get(ctx, "vector/add_pieces.cl", "-DSCALAR=%s", type_name(g.type)), "add_pieces",
-           grid_over(ctx, 64 * count),
-           ARGS(arg_u32(count), arg_u32(pieces), arg_in(g.c.data), arg_scalar(g.type, whole.alpha),
-                arg_scalar(g.type, whole.beta), arg_u32(g.m), arg_u32(whole.c.offset),
-                arg_u32(whole.c.leading), arg_buffer(whole.c.data, ACCESS_UPDATE, 0),
-                GATE_ARGUMENTS(ctx)));
+    add_pieces(ctx, &whole, g.c.data, pieces);
     buffer_release(g.c.data);
+}
+
+static void launch_narrow_dots(context *ctx, const gemm *g)
+{
+    size_t pieces = pieces_for_narrow_dots(ctx, g);
+    buffer *parts = buffer_create(ctx, pieces * g->m * g->n, type_size(g->type));
+    const argument operands[] = {read_of(g, &g->a, g->m), read_of(g, &g->b, g->n), arg_out(parts)};
+    narrow_dots(ctx, g, operands, pieces);
+    add_pieces(ctx, g, parts, pieces);
+    buffer_release(parts);
+}
+
+static void launch_product(context *ctx, const gemm *g)
+{
+    size_t pieces = count_pieces(ctx, g);
+    if (has_narrow_dots(ctx, g))
+        launch_narrow_dots(ctx, g);
+    else if (pieces > 1)
+        launch_in_pieces(ctx, *g, pieces);
+    else
+        launch_gemm(ctx, g);
 }
 
 /* Equal matrices that lie `stride` entries apart. */
@@ -150,7 +183,11 @@ static kryla_layout working_layout(const kryla_gemm *p, const vector *A, const v
 /* A row-major product is the column-major one of the transposes, in reverse order. */
 static void reverse(gemm *g)
 {
-    *g = (gemm){g->type, g->n, g->m, g->k, g->batches, g->alpha, g->beta, g->b, g->a, g->c, 0};
+    const gemm old = *g;
+    g->m = old.n;
+    g->n = old.m;
+    g->a = old.b;
+    g->b = old.a;
 }
 
 void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const vector *C)
@@ -163,7 +200,8 @@ void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const
               .n = C->columns,
               .k = p->transpose_a == KRYLA_PLAIN ? A->columns : A->rows,
               .batches = (size_t)MAX(p->batches, 1),
-              .alpha = {1, 0}};
+              .alpha = {1, 0},
+              .gate = ctx->gate.columns == 1 ? ctx->gate : (gate){0}};
     kryla_layout layout = working_layout(p, A, B, C);
     bool is_empty = !g.k || scalar_is_zero(p->alpha);
     bool is_direct = !is_empty && !p->alpha.device && !p->beta.device && leading_in(C, layout);
@@ -182,11 +220,7 @@ void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const
         g.c.stride = MAX(g.c.stride, 1); /* CLBlast refuses 0 even for one matrix */
         if (layout == KRYLA_ROW_MAJOR)
             reverse(&g);
-        size_t pieces = count_pieces(ctx, &g);
-        if (pieces > 1)
-            launch_in_pieces(ctx, g, pieces);
-        else
-            launch_gemm(ctx, &g);
+        launch_product(ctx, &g);
     }
     for (size_t i = 0; i < g.batches && !is_direct; i++) {
         vector from = batch_member(&product, i), to = batch_member(&c, i);

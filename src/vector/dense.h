@@ -5,7 +5,7 @@
 #include "kryla/dense.h"
 #include "vector/vector.h"
 
-/* C = alpha op(A) op(B) + beta C, for any strides. It can be recorded, but need not obey the gate,
+/* C = alpha op(A) op(B) + beta C, for any strides. It can be recorded. CLBlast obeys no gate,
  * so in a solver C must be a temporary. */
 void dense_multiply(const kryla_gemm *p, const vector *A, const vector *B, const vector *C);
 
@@ -28,6 +28,7 @@ typedef struct gemm {
     kryla_complex alpha, beta;
     gemm_operand a, b, c;
     size_t last_lacks; /* terms of the last member's sums; only for the matrix units */
+    gate gate;         /* only for the host */
 } gemm;
 
 bool has_matrix_units(const context *ctx, kryla_type type);
@@ -37,6 +38,15 @@ size_t pieces_for_matrix_units(const context *ctx, const gemm *g);
 
 /* `operands` are the buffers of A, B and C. */
 void gemm_by_matrix_units(context *ctx, const gemm *g, const argument *operands);
+
+/* For a small C with long sums. The third operand gets a packed C for each piece of them. */
+bool has_narrow_dots(const context *ctx, const gemm *g);
+size_t pieces_for_narrow_dots(const context *ctx, const gemm *g);
+void narrow_dots(context *ctx, const gemm *g, const argument *operands, size_t pieces);
+
+/* For a C with one long side and short sums. */
+bool has_narrow_rows(const context *ctx, const gemm *g);
+void gemm_by_narrow_rows(context *ctx, const gemm *g, const argument *operands);
 
 /* Functions for launch_call(), whose payload is a gemm. */
 void gemm_on_host(context *ctx, const void *payload);

@@ -35,6 +35,8 @@ static void *member(const gemm *g, const gemm_operand *o, char *memory, size_t i
 void gemm_on_host(context *ctx, const void *payload)
 {
     const gemm *g = payload;
+    if (g->gate.flags && buffer_read_u32(g->gate.flags, g->gate.first))
+        return;
     /* A buffer that is mapped for writing may not be mapped again. */
     char *c = buffer_map(g->c.data, true);
     char *a = g->a.data == g->c.data ? c : buffer_map(g->a.data, false);

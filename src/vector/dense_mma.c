@@ -24,6 +24,9 @@ static tiling tiling_for(const gemm *g)
         return (tiling){1, is_narrow ? 2 : 4, 2, 1, is_narrow ? 2 * run : run, 4};
     if (streams && g->m <= 64 && g->n <= 64)
         return is_narrow ? (tiling){1, 2, 4, 1, run, 4} : (tiling){2, 4, 2, 2, run, 3};
+    /* A tall C with few columns is bound by memory too, and takes one tile across. */
+    if (!is_short && !is_narrow && g->n <= 48 && !type_is_complex(g->type))
+        return (tiling){1, g->n <= 32 ? 4 : 6, 4, 1, 8, 4};
     if (!is_short && !is_narrow)
         return type_is_complex(g->type) ? (tiling){2, 4, 2, 2, 4, 6} : (tiling){2, 4, 2, 2, 8, 3};
     return (tiling){1, is_narrow ? 2 : 4, is_short ? 2 : 4, 1, 8, 4};

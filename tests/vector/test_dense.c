@@ -9,9 +9,9 @@ typedef struct operand {
     kryla_transpose transpose;
 } operand;
 
-/* Matrices side by side in a block that has a margin above and to the left of them. */
 static const kryla_gemm inner = {.transpose_a = KRYLA_ADJOINT, .alpha.re = 1};
 
+/* Matrices side by side in a block that has a margin above and to the left of them. */
 static operand make_operand(kryla_type type, size_t rows, size_t columns, size_t batches,
                             kryla_transpose transpose)
 {
@@ -79,6 +79,141 @@ static void agrees_for_any_transposition_layout_and_batch(void **state)
                           shapes[i / 8][3]);
 }
 
+/* Ragged tiles, several of them, and the limits of the kernels for one long side. */
+static const size_t tall_shapes[][4] = {{1, 1, 2048, 1},  {30, 1, 5003, 1}, {7, 6, 4099, 1},
+                                        {2, 64, 2049, 1}, {2048, 1, 30, 1}, {2, 4099, 1, 3},
+                                        {2309, 7, 5, 2},  {8, 2051, 64, 1}};
+
+/* The shapes take the types in turn, from type `first` on. */
+static void check_tall_shapes(size_t first)
+{
+    random_seed(first);
+    for (size_t i = 0; i < COUNT(tall_shapes); i++) {
+        const size_t *s = tall_shapes[i];
+        kryla_type type = (kryla_type)((first + i) % (KRYLA_C64 + 1));
+        if (is_supported(type))
+            check_product(type, s[0], s[1], s[2], s[3]);
+    }
+}
+
+static void agrees_for_tall_blocks(void **state)
+{
+    (void)state;
+    for (size_t first = 0; first < 12; first++)
+        check_tall_shapes(first);
+}
+
+static void agrees_for_each_tall_shape_once(void **state)
+{
+    (void)state;
+    check_tall_shapes(0);
+}
+
+/* The matrix units span these with one tile. */
+static void agrees_for_a_few_dozen_columns(void **state)
+{
+    (void)state;
+    skip_unless_supported(KRYLA_F64);
+    random_seed(5);
+    for (size_t i = 0; i < 16; i++)
+        check_product(KRYLA_F64, 131, i % 2 ? 47 : 19, 21, 1);
+}
+
+typedef struct counting_operator {
+    kryla_kernel *diagonal;
+    kryla_array *counts; /* of its runs with the gate open, and closed */
+    kryla_vector *A, *B, *C;
+} counting_operator;
+
+/* Each run also adds A B to C. */
+static int apply_counting(void *user, const kryla_vector *x, kryla_vector *y)
+{
+    const counting_operator *o = user;
+    const kryla_argument arguments[] = {{.kind = KRYLA_GATE},
+                                        {KRYLA_UPDATE, .array = o->counts},
+                                        {KRYLA_READ, .vector = x},
+                                        {KRYLA_WRITE, .vector = y}};
+    assert_ok(kryla_vector_gemm(&(kryla_gemm){.alpha.re = 1, .beta.re = 1}, o->A, o->B, o->C));
+    return kryla_kernel_run(o->diagonal, &(kryla_launch){.items = 3}, arguments, COUNT(arguments));
+}
+
+/* The second column converges at once, and its gate stays closed while the first goes on. */
+static void solve_counting(counting_operator *o, uint32_t counts[2])
+{
+    static const char text[] =
+        "KERNEL void diagonal(GATE, global uint *counts, INPUT(scalar, x), OUTPUT(scalar, y))\n"
+        "{\n"
+        "    FOR_EACH(i, ROWS_OF(x)) {\n"
+        "        if (!IS_STOPPED(0))\n"
+        "            ENTRY(y, i, 0) = (i + 1) * ENTRY(x, i, 0);\n"
+        "        if (i == 0)\n"
+        "            counts[IS_STOPPED(0) ? 1 : 0]++;\n"
+        "    }\n"
+        "}\n";
+    const kryla_kernel_source source = {text, "diagonal", .type = KRYLA_F32};
+    const kryla_callbacks callbacks = {3, 3, KRYLA_F32, KRYLA_SYMMETRIC, apply_counting, .user = o};
+    kryla_operator *A = NULL;
+    kryla_solver *solver = NULL;
+    kryla_vector *b =
+        make_block(KRYLA_F32, 3, 2, KRYLA_COLUMN_MAJOR, (const number[]){1, 4, 9, 1, 0, 0});
+    kryla_vector *x = make_block(KRYLA_F32, 3, 2, KRYLA_COLUMN_MAJOR, NULL);
+    assert_ok(kryla_kernel_create(ctx, &source, &o->diagonal));
+    assert_ok(kryla_array_create(ctx, 2 * sizeof *counts, counts, &o->counts));
+    assert_ok(kryla_operator_from_callbacks(ctx, &callbacks, &A));
+    assert_ok(kryla_solver_create(A, "solver=cg precond=none", &solver));
+    assert_ok(kryla_solve(solver, b, x, NULL));
+    assert_ok(kryla_array_read(o->counts, 0, 2 * sizeof *counts, counts));
+    kryla_solver_destroy(solver);
+    kryla_vector_destroy(b);
+    kryla_vector_destroy(x);
+    kryla_operator_destroy(A);
+    kryla_array_destroy(o->counts);
+    kryla_kernel_destroy(o->diagonal);
+}
+
+static kryla_vector *filled(kryla_type type, size_t rows, size_t columns, number value)
+{
+    number *values = scratch(rows * columns, sizeof *values);
+    for (size_t i = 0; i < rows * columns; i++)
+        values[i] = value;
+    return make_block(type, rows, columns, KRYLA_COLUMN_MAJOR, values);
+}
+
+static void check_gate(kryla_type type, size_t m, size_t n, size_t k)
+{
+    counting_operator o = {
+        .A = filled(type, m, k, 1), .B = filled(type, k, n, 1), .C = filled(type, m, n, 0)};
+    uint32_t counts[2] = {0};
+    solve_counting(&o, counts);
+    assert_true(counts[0] > 0 && counts[1] > 0);
+    const number *got = read_values(o.C);
+    for (size_t i = 0; i < m * n; i++)
+        assert_true(got[i] == (double)(counts[0] * k));
+    kryla_vector_destroy(o.A);
+    kryla_vector_destroy(o.B);
+    kryla_vector_destroy(o.C);
+}
+
+static void tall_products_do_nothing_behind_a_closed_gate(void **state)
+{
+    (void)state;
+    check_gate(KRYLA_F32, 3, 2, 5003);
+    check_gate(KRYLA_F32, 2051, 3, 3);
+}
+
+static void other_products_do_nothing_behind_a_closed_gate(void **state)
+{
+    (void)state;
+    skip_unless_supported(KRYLA_F64);
+    check_gate(KRYLA_F64, 20, 20, 4099);
+    kryla_device_info device;
+    assert_ok(kryla_context_device(ctx, &device));
+    /* CLBlast knows no gate, so a product in one piece is for devices known to do without it. */
+    if (!getenv("KRYLA_TRAITS") &&
+        (strstr(device.platform, "Portable") || strstr(device.name, "H100")))
+        check_gate(KRYLA_F64, 20, 20, 20);
+}
+
 /* As in block Gram-Schmidt: all three are windows on one block. */
 static void replays_products_within_one_block(void **state)
 {
@@ -130,8 +265,18 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(agrees_for_any_transposition_layout_and_batch),
+        cmocka_unit_test(agrees_for_tall_blocks),
+        cmocka_unit_test(agrees_for_a_few_dozen_columns),
+        cmocka_unit_test(tall_products_do_nothing_behind_a_closed_gate),
+        cmocka_unit_test(other_products_do_nothing_behind_a_closed_gate),
         cmocka_unit_test(replays_products_within_one_block),
         cmocka_unit_test(refuses_bad_input_and_changes_nothing),
     };
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    const struct CMUnitTest in_gpu_shape[] = {
+        cmocka_unit_test(agrees_for_each_tall_shape_once),
+        cmocka_unit_test(tall_products_do_nothing_behind_a_closed_gate),
+    };
+    int failures = cmocka_run_group_tests(tests, open_device, close_device);
+    setenv("KRYLA_TRAITS", "cpu=no group_size=32", 1);
+    return failures + cmocka_run_group_tests(in_gpu_shape, open_device, close_device);
 }

@@ -1,5 +1,6 @@
-/* Times Kryla beside PETSc, and the plug-in beside the C API, by CPU time. Prints a line of JSON
- * for each of the matrices, which must be Hermitian and definite.
+/* Times Kryla beside PETSc, and the plug-in beside the C API: by CPU time, or on a GPU by wall
+ * time. Prints a line of JSON for each of the matrices, which must be Hermitian and definite.
+ * With -plugin_only, PETSc's own product and CG run just once, for the check.
  *
  *     kryla_petsc_bench -dll_append libkryla_petsc.so -matrices poisson7:100,my.mtx
  */
@@ -11,11 +12,13 @@
 #define KRYLA(call) \
     PetscCheck(!(call), PETSC_COMM_SELF, PETSC_ERR_LIB, "%s", kryla_last_error(c->ctx))
 
-enum { REPEATS = 5, PRODUCTS = 20, ITERATIONS = 40 };
+enum { REPEATS = 5, PLUGIN_REPEATS = 25, PRODUCTS = 20, ITERATIONS = 40 };
 enum { OWN_PRODUCT, OUR_PRODUCT, OWN_CG, OUR_CG, PLUGIN_CG, RUNS };
 
 typedef struct contest {
     kryla_context *ctx;
+    kryla_device_info device;
+    PetscBool is_plugin_only;
     kryla_matrix *A;
     kryla_vector *b, *y;
     kryla_solver *solver;
@@ -23,6 +26,11 @@ typedef struct contest {
     Vec host_b, results[RUNS];
     KSP own, plugin;
 } contest;
+
+static double seconds_now(const contest *c)
+{
+    return c->device.is_gpu ? MPI_Wtime() : (double)clock() / CLOCKS_PER_SEC;
+}
 
 static PetscErrorCode make_ksp(Mat mat, KSPType type, KSP *ksp)
 {
@@ -44,7 +52,7 @@ static PetscErrorCode choose_format(contest *c, int block)
     clock_t best = 0;
     PetscFunctionBeginUser;
     PetscCall(MatSetBlockSize(c->mat, PetscMax(block, 1)));
-    for (int k = 0; k < (block > 1 ? 3 : 2); k++) {
+    for (int k = 0; k < (c->is_plugin_only ? 1 : block > 1 ? 3 : 2); k++) {
         Mat tried;
         PetscCall(MatConvert(c->mat, types[k], MAT_INITIAL_MATRIX, &tried));
         clock_t start = clock();
@@ -162,12 +170,11 @@ static PetscErrorCode compare(contest *c, const char *name)
     PetscCheck(!kryla_sparse_read(name, &sparse, &error), PETSC_COMM_SELF, PETSC_ERR_FILE_READ,
                "%s", error.message);
     PetscCall(prepare(c, &sparse.csr, sparse.block));
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
-        for (int which = 0; which < RUNS; which++) {
-            clock_t start = clock();
+    for (int repeat = 0; repeat < (c->is_plugin_only ? PLUGIN_REPEATS : REPEATS); repeat++) {
+        for (int which = repeat && c->is_plugin_only ? OUR_CG : 0; which < RUNS; which++) {
+            double start = seconds_now(c);
             PetscCall(run(c, which));
-            double each = (double)(clock() - start) / CLOCKS_PER_SEC /
-                          (which < OWN_CG ? PRODUCTS : ITERATIONS);
+            double each = (seconds_now(c) - start) / (which < OWN_CG ? PRODUCTS : ITERATIONS);
             best[which] = repeat ? fmin(best[which], each) : each;
         }
     }
@@ -177,8 +184,8 @@ static PetscErrorCode compare(contest *c, const char *name)
     printf("{\"format\": \"%s\", \"peer_format\": \"%s\", \"version\": \"%d.%d.%d\", "
            "\"spmv\": [%g, %g], \"cg\": [%g, %g], \"plug-in\": [%g, %g]}\n",
            info.format, type, PETSC_VERSION_MAJOR, PETSC_VERSION_MINOR, PETSC_VERSION_SUBMINOR,
-           best[OUR_PRODUCT], best[OWN_PRODUCT], best[OUR_CG], best[OWN_CG], best[PLUGIN_CG],
-           best[OUR_CG]);
+           best[OUR_PRODUCT], best[OWN_PRODUCT], best[OUR_CG], best[OWN_CG],
+           ITERATIONS * best[PLUGIN_CG], ITERATIONS * best[OUR_CG]);
     PetscCall(release(c));
     kryla_sparse_free(&sparse);
     PetscFunctionReturn(0);
@@ -191,7 +198,9 @@ int main(int argc, char **argv)
     contest *c = &(contest){0};
     PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
     PetscCall(PetscOptionsGetStringArray(NULL, NULL, "-matrices", names, &count, NULL));
+    PetscCall(PetscOptionsGetBool(NULL, NULL, "-plugin_only", &c->is_plugin_only, NULL));
     KRYLA(kryla_context_create(NULL, &c->ctx));
+    KRYLA(kryla_context_device(c->ctx, &c->device));
     for (PetscInt k = 0; k < count; k++) {
         PetscCall(compare(c, names[k]));
         PetscCall(PetscFree(names[k]));

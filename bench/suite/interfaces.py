@@ -68,7 +68,11 @@ def beside_petsc(machine: Machine, cases: list[str]) -> Iterator[Row]:
         "-matrices",
         ",".join(subjects),
     ]
-    printed = json_lines(machine.run("kryla_petsc_bench", *flags).stdout)
+    if all(case.startswith("plug-in") for case in cases):
+        flags.append("-plugin_only")
+    # Open MPI's probe of OpenCL can hide drivers, and so change the numbers of the devices.
+    done = machine.run("kryla_petsc_bench", *flags, HWLOC_COMPONENTS="-opencl")
+    printed = json_lines(done.stdout)
     results = dict(zip(subjects, printed, strict=True))
     for case in cases:
         family, subject, _ = split_case(case)

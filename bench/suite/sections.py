@@ -195,6 +195,14 @@ SECTIONS = [
         needs=("kryla_calls_c", "kryla_calls_fortran"),
     ),
     Section(
+        "plug-in",
+        interfaces.beside_petsc,
+        each("plug-in", "poisson7:80 rough7:80 shuffled7:80 rough7:128"),
+        each("plug-in", "block7:6"),
+        needs=("kryla_petsc_bench",),
+        is_rehearsed=False,
+    ),
+    Section(
         "team",
         interfaces.team,
         each("cg", "rough7:128 rough7:256"),

@@ -1,5 +1,5 @@
 /* What one rank pays for CG in a team, without the network: a team of one that packs the six faces
- * of its cube, brings them to the host and back, and adds them to its product with a factor of 0.
+ * of its cube, brings them to the host and back, and couples them to the rows of those faces.
  */
 #include <kryla/kryla.h>
 #include <math.h>
@@ -13,8 +13,6 @@ enum { ITERATIONS = 100, REPEATS = 4 };
 typedef struct rank {
     kryla_context *ctx;
     kryla_matrix *A;
-    kryla_indices *faces;
-    kryla_vector *sent, *ghosts, *coupled;
     int32_t count, exchanges;
     double exchange_seconds;
 } rank;
@@ -51,29 +49,35 @@ static int sum_alone(void *user, double *values, int count)
     return 0;
 }
 
-static int multiply(void *user, const kryla_vector *x, kryla_vector *y)
-{
-    rank *r = user;
-    check(r, kryla_vector_gather(KRYLA_MERGE_SET, r->faces, x, r->sent));
-    check(r, kryla_apply(r->A, x, y));
-    check(r, kryla_host_run(r->ctx,
-                            &(kryla_host_call){exchange, r, r->sent, r->ghosts, KRYLA_F64, NULL}));
-    const kryla_term cancelling[] = {{{.re = 1}, r->ghosts, NULL}, {{.re = -1}, r->sent, NULL}};
-    check(r, kryla_vector_combine(cancelling, 2, r->coupled));
-    return kryla_vector_scatter(KRYLA_MERGE_ADD, r->faces, r->coupled, y);
-}
-
-static void make_faces(rank *r, int32_t n)
+static kryla_operator *share(rank *r, int32_t n)
 {
     int32_t rows = n * n * n, *faces = malloc((size_t)rows * sizeof *faces);
     for (int32_t i = 0; faces && i < rows; i++)
         if (i % n % (n - 1) == 0 || i / n % n % (n - 1) == 0 || i / n / n % (n - 1) == 0)
             faces[r->count++] = i;
-    check(r, kryla_indices_create(r->ctx, KRYLA_INT32, r->count, faces, 0, rows, &r->faces));
+    /* Entries this small change no result, but cost what any others would. */
+    int32_t *places = malloc(((size_t)r->count + 1) * sizeof *places);
+    double *values = malloc(((size_t)r->count + 1) * sizeof *values);
+    for (int32_t k = 0; places && values && k <= r->count; k++) {
+        places[k] = k;
+        values[k] = 1e-30 * (k + 1);
+    }
+    kryla_csr coupling = {
+        .rows = r->count, .cols = r->count, .row_start = places, .col = places, .values = values};
+    kryla_halo halo = {.sent_count = r->count,
+                       .sent_rows = faces,
+                       .boundary_rows = faces,
+                       .exchange = exchange,
+                       .user = r};
+    kryla_operator *shared = NULL;
+    check(r, kryla_matrix_from_csr(r->ctx, &coupling, "format=csr", &halo.boundary));
+    check(r, kryla_operator_from_halo(r->A, &halo, &shared));
+    check(r, kryla_operator_set_team(shared, &(kryla_team){sum_alone, NULL, rows}));
+    kryla_matrix_destroy(halo.boundary);
+    free(values);
+    free(places);
     free(faces);
-    check(r, kryla_vector_create(r->ctx, KRYLA_F64, r->count, NULL, &r->sent));
-    check(r, kryla_vector_create(r->ctx, KRYLA_F64, r->count, NULL, &r->ghosts));
-    check(r, kryla_vector_create(r->ctx, KRYLA_F64, r->count, NULL, &r->coupled));
+    return shared;
 }
 
 static void time_cg(rank *r, const char *name, kryla_operator *A, int64_t rows)
@@ -114,12 +118,8 @@ int main(int argc, char **argv)
     snprintf(model, sizeof model, "rough7:%ld", n);
     check(&r, kryla_context_create(argc == 3 ? "profile=on" : NULL, &r.ctx));
     check(&r, kryla_matrix_load(r.ctx, model, NULL, &r.A));
-    make_faces(&r, (int32_t)n);
     int64_t rows = n * n * n;
-    kryla_callbacks callbacks = {.rows = rows, .cols = rows, .on_device = multiply, .user = &r};
-    kryla_operator *shared = NULL;
-    check(&r, kryla_operator_from_callbacks(r.ctx, &callbacks, &shared));
-    check(&r, kryla_operator_set_team(shared, &(kryla_team){sum_alone, NULL, rows}));
+    kryla_operator *shared = share(&r, (int32_t)n);
     printf("%s, a halo of %zu bytes\n", model, (size_t)r.count * sizeof(double));
     time_cg(&r, "alone", r.A, rows);
     time_cg(&r, "in a team", shared, rows);
@@ -127,10 +127,6 @@ int main(int argc, char **argv)
     if (argc == 3)
         check(&r, kryla_trace_write(r.ctx, argv[2]));
     kryla_operator_destroy(shared);
-    kryla_vector_destroy(r.sent);
-    kryla_vector_destroy(r.ghosts);
-    kryla_vector_destroy(r.coupled);
-    kryla_indices_destroy(r.faces);
     kryla_matrix_destroy(r.A);
     kryla_context_destroy(r.ctx);
     return 0;

@@ -29,6 +29,13 @@
  * also make x: form(s, j) gives x[j] and changes nothing, and keep(s, i, x[i]) runs once a
  * row. Both move into the product's kernel where that pays.
  *
+ * A product may come in parts, so that listed rows can wait for other processes. STEP_PART is
+ *     PACKS      part_values[k] = x[part_list[k]], and nothing else
+ *     UNLISTED   the step on the other rows; it leaves the products of the listed ones in
+ *                part_values, and its sums in part_totals. For each 32 rows, part_list has a word
+ *                of their bits and the place in the list of the first that is set.
+ *     LISTED     the step on the rows part_list[k], from those products and sums
+ *
  * With REPEATS one launch runs the step up to most_rounds(s) times, each after begin_round(s) and
  * the finish() of the round before, until the gate closes. A round may do without the product
  * where MULTIPLIES(s) is false, or with the ROWS_NOW(s, rows) that it needs; EACH_STAGE(s) may
@@ -113,15 +120,29 @@ INLINE scalar times(scalar factor, scalar value)
     return imag_part(factor) == 0 ? real_part(factor) * value : mul(factor, value);
 }
 
+#define PACKS 1
+#define UNLISTED 2
+#define LISTED 3
+#if STEP_PART
+#define PART_FIELDS(F)             \
+    F(ARRAY, uint, part_list)      \
+    F(BUFFER, scalar, part_values) \
+    F(BUFFER, scalar, part_totals)
+#else
+#define PART_FIELDS(F)
+#endif
+
 /* `input` is x. `ready` holds what earlier kernels have computed of the product. */
 #if FORMS_HERE
 #define PRODUCT_FIELDS(F) \
     F(OUT, scalar, input) \
-    F(IN, scalar, ready)
+    F(IN, scalar, ready)  \
+    PART_FIELDS(F)
 #elif HAS_INPUT
 #define PRODUCT_FIELDS(F) \
     F(IN, scalar, input)  \
-    F(IN, scalar, ready)
+    F(IN, scalar, ready)  \
+    PART_FIELDS(F)
 #else
 #define PRODUCT_FIELDS(F)
 #endif

@@ -30,7 +30,7 @@ typedef int matrix;
 #define INTERIOR_END 0
 #endif
 
-#if SUMS && !FORMS_ONLY
+#if SUMS && !FORMS_ONLY && STEP_PART != PACKS
 #define REDUCES 1
 #else
 #define REDUCES 0
@@ -64,8 +64,17 @@ INLINE void end_row(step_t *steps, const matrix *m, index_t i, const scalar *pro
             continue;
 #if HAS_MATRIX
         s->product = add_long_row(m, s, i, product[w]);
+#elif STEP_PART == LISTED
+        s->product = product[w];
 #elif HAS_INPUT && !FORMS_ONLY
         s->product = AT(ready, i);
+#endif
+#if STEP_PART == UNLISTED
+        uint bits = s->part_list[i / 32 * 2], bit = 1u << i % 32;
+        if (bits & bit) {
+            s->part_values[s->part_list[i / 32 * 2 + 1] + popcount(bits & (bit - 1))] = s->product;
+            continue;
+        }
 #endif
 #if !FORMS_ONLY
         row(s, i);
@@ -94,6 +103,14 @@ INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, b
         begin_row(steps, i);
         add_row(m, steps, position, LANE, interior, product);
     }
+#elif STEP_PART
+    i = steps->part_list[position];
+    begin_row(steps, i);
+#if STEP_PART == PACKS
+    steps->part_values[position] = steps->own;
+    return;
+#endif
+    product[0] = steps->part_values[position];
 #else
     begin_row(steps, i);
 #endif
@@ -228,6 +245,11 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
     EACH_COLUMN(w)
         EACH_SUM(k)
             steps[w].sum[k] = ZERO;
+#if STEP_PART == LISTED
+    if (ITEM == 0)
+        EACH_SUM(k)
+            steps->sum[k] = steps->part_totals[k];
+#endif
     for (uint item = ITEM; item < groups * SPREAD; item += GROUP_SIZE)
         EACH_COLUMN(w)
             EACH_USED_SUM(k)
@@ -238,7 +260,11 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
         FIELDS(RELOAD)
     }
     reduce_group(steps, scratch, of_teams);
-#if IN_TEAM /* the host adds those of the other processes, and step_finish follows */
+#if STEP_PART == UNLISTED
+    if (ITEM == 0)
+        EACH_SUM(k)
+            steps->part_totals[k] = steps->sum[k];
+#elif IN_TEAM /* the host adds those of the other processes, and step_finish follows */
     if (ITEM == 0)
         EACH_SUM(k)
             partials[k] = steps->sum[k];

@@ -6,7 +6,6 @@ typedef struct callback_operator {
     linop base;
     kryla_callbacks callbacks;
     void *x, *y; /* for on_host */
-    kryla_team team;
 } callback_operator;
 
 typedef struct host_product {
@@ -68,7 +67,8 @@ static const operator_class callback_class = {.kind = "callback",
                                               .size = sizeof(callback_operator),
                                               .apply = apply,
                                               .refresh = refresh,
-                                              .destroy = destroy};
+                                              .destroy = destroy,
+                                              .joins_teams = true};
 
 kryla_status kryla_operator_from_callbacks(kryla_context *ctx, const kryla_callbacks *c,
                                            kryla_operator **out)
@@ -88,28 +88,8 @@ kryla_status kryla_operator_from_callbacks(kryla_context *ctx, const kryla_callb
         A->y = host_alloc(ctx, A->base.rows, type_size(c->type));
     }
     if (A && !failed(ctx)) {
-        const int both = KRYLA_SYMMETRIC | KRYLA_HERMITIAN;
         A->callbacks = *c;
-        A->base.properties = c->properties;
-        if (!type_is_complex(c->type) && c->properties & both)
-            A->base.properties |= both;
+        operator_declare(&A->base, c->properties);
     }
     return operator_publish(ctx, (linop *)A, out);
-}
-
-kryla_status kryla_operator_set_team(kryla_operator *base, const kryla_team *team)
-{
-    if (!base || !team || !team->sum)
-        return REFUSE_NULL(base ? base->ctx : NULL);
-    if (base->class != &callback_class)
-        return refuse(base->ctx, KRYLA_UNSUPPORTED,
-                      "only an operator from callbacks can have a team, not a %s",
-                      base->class->kind);
-    if (team->rows < (int64_t)base->rows)
-        return refuse(base->ctx, KRYLA_BAD_SIZE, "a team of %lld rows cannot hold these %zu",
-                      (long long)team->rows, base->rows);
-    callback_operator *A = (callback_operator *)base;
-    A->team = *team;
-    base->team = &A->team;
-    return KRYLA_OK;
 }

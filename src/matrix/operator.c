@@ -18,6 +18,12 @@ void *operator_create(context *ctx, const operator_class *class, kryla_type type
     return A;
 }
 
+void operator_declare(linop *A, int properties)
+{
+    const int both = KRYLA_SYMMETRIC | KRYLA_HERMITIAN;
+    A->properties = properties | (!type_is_complex(A->type) && properties & both ? both : 0);
+}
+
 linop *operator_retain(linop *A)
 {
     if (A)
@@ -161,6 +167,8 @@ void operator_step(linop *A, const vector *x, const step *s, const field *fields
         product.forms = false;
         product_step.backward = true;
     }
+    if (class->run_step && class->run_step(A, &product_step, &product, fields, count))
+        return;
     arena scratch = arena_on(A->ctx);
     if (class->fuse) {
         class->fuse(A, &product, &scratch);
@@ -205,6 +213,22 @@ kryla_status kryla_operator_describe(const kryla_operator *A, kryla_operator_inf
         return REFUSE_NULL(A ? A->ctx : NULL);
     *info = (kryla_operator_info){(int64_t)A->rows, (int64_t)A->cols, A->type, A->properties,
                                   A->class->kind};
+    return KRYLA_OK;
+}
+
+kryla_status kryla_operator_set_team(kryla_operator *A, const kryla_team *team)
+{
+    if (!A || !team || !team->sum)
+        return REFUSE_NULL(A ? A->ctx : NULL);
+    if (!A->class->joins_teams)
+        return refuse(A->ctx, KRYLA_UNSUPPORTED,
+                      "only an operator from a halo or from callbacks can have a team, not a %s",
+                      A->class->kind);
+    if (team->rows < (int64_t)A->rows)
+        return refuse(A->ctx, KRYLA_BAD_SIZE, "a team of %lld rows cannot hold these %zu",
+                      (long long)team->rows, A->rows);
+    A->own_team = *team;
+    A->team = &A->own_team;
     return KRYLA_OK;
 }
 

@@ -18,6 +18,10 @@ typedef struct operator_class {
     /* Makes a step's kernel compute the product itself; may add nodes that prepare for that. */
     void (*fuse)(linop *A, step_product *product, arena *scratch);
 
+    /* Runs all of a step on its product, in passes of its own; false if it leaves this one. */
+    bool (*run_step)(linop *A, const step *s, const step_product *product, const field *fields,
+                     size_t count);
+
     /* Whether to form the input of this product in its kernel, once for every entry read. */
     bool (*forms_cheaply)(const linop *A, size_t columns);
 
@@ -33,6 +37,7 @@ typedef struct operator_class {
 
     bool takes_blocks;   /* any columns, layout and view; else packed single columns */
     bool takes_any_type; /* vectors of any precision, and complex ones if A is real */
+    bool joins_teams;
 } operator_class;
 
 struct kryla_operator {
@@ -48,12 +53,16 @@ struct kryla_operator {
     arena storage;
     const vector *diagonal; /* set if A is that diagonal matrix, which solvers then fuse */
     const kryla_team *team; /* set if other processes hold the rest of the rows */
+    kryla_team own_team;    /* what that points to */
     double compile_seconds, upload_seconds, setup_seconds; /* not yet in any report */
 };
 
 /* Zeroed beyond the linop, with one reference. NULL after a failure. */
 void *operator_create(context *ctx, const operator_class *class, kryla_type type, size_t rows,
                       size_t cols);
+
+/* Takes the caller's word for its properties. */
+void operator_declare(linop *A, int properties);
 
 /* Both accept NULL. */
 linop *operator_retain(linop *A);

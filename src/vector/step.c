@@ -3,7 +3,7 @@
 
 /* Registers bound the columns and sums of a work-item, and local memory those of a group. */
 enum { MAX_WIDTH = 8, MAX_PASS = 32, MAX_ITEM_SUMS = 40, MAX_GROUP_SUMS = 128 };
-enum { MAX_FIELDS = 24 };
+enum { MAX_FIELDS = 27 };
 
 static field vector_field(const vector *v, access_mode mode)
 {
@@ -77,7 +77,8 @@ typedef struct pass {
     const step_product *product;
     const field *fields;
     size_t field_count;
-    bool forms_only;
+    bool forms_only, is_on_list;
+    size_t sums;
     size_t row_step; /* of all vectors, or 0 */
     bool by_rows;    /* the columns of a row are neighbours in memory */
     size_t first_column, spread, width, lanes, unroll, group_size;
@@ -101,7 +102,7 @@ static void find_layout(pass *p)
 static void shape_pass(pass *p, size_t group_size)
 {
     const device_traits *t = &p->step->ctx->device.traits;
-    size_t sums = MAX(p->forms_only ? 0 : p->step->sums, 1);
+    size_t sums = MAX(p->sums, 1);
     size_t most_width = MAX(MIN(MAX_WIDTH, MAX_ITEM_SUMS / sums), 1);
     size_t columns = MIN(p->step->columns - p->first_column, MAX_PASS);
     columns = MAX(MIN(columns, MAX_GROUP_SUMS / sums), 1);
@@ -180,7 +181,9 @@ static void define_product(const pass *p, macro_list *m)
 {
     const step_product *product = p->product;
     macro_number(m, "HAS_INPUT", 1);
-    macro_number(m, "SQUARE", product->input->rows == p->step->rows);
+    macro_number(m, "SQUARE", product->input->rows == p->step->rows || p->is_on_list);
+    if (product->part.kind)
+        macro_number(m, "STEP_PART", product->part.kind);
     macro_number(m, "FORMS_HERE", product->forms);
     macro_number(m, "FORMS_ONLY", p->forms_only);
     macro_number(m, "KEEPS_INPUT", p->step->input == INPUT_KEPT);
@@ -211,7 +214,7 @@ static program *pass_program(const pass *p)
     macro_number(m, "GATES_COLUMNS", p->width * p->spread > 1 && gate_of(s).flags);
     macro_number(m, "REPEATS", s->repeats);
     macro_number(m, "BACKWARD", s->backward && !s->ctx->device.traits.cpu);
-    macro_number(m, "IN_TEAM", s->team && s->sums && !p->forms_only);
+    macro_number(m, "IN_TEAM", s->team && p->sums);
     if (p->product)
         define_product(p, m);
     return program_of(s->ctx, &v);
@@ -227,7 +230,8 @@ static size_t add_field(const pass *p, const field *f, argument *arguments)
     if (f->kind != FIELD_PLAIN) {
         const vector *v = &f->vector;
         access_mode mode = !is_split ? f->mode : p->forms_only ? f->form_mode : f->row_mode;
-        size_t bytes = v->rows * MIN(v->columns, p->spread * p->width) * type_size(v->type);
+        size_t rows = p->is_on_list ? MIN(v->rows, p->step->rows) : v->rows;
+        size_t bytes = rows * MIN(v->columns, p->spread * p->width) * type_size(v->type);
         arguments[count++] =
             arg_buffer(v->data, mode ? mode : MAX(f->mode, ACCESS_READ), is_idle ? 0 : bytes);
         arguments[count++] =
@@ -300,23 +304,32 @@ static void launch_pass(const pass *p, program *code, size_t sums)
 void step_run_product(const step *s, const step_product *product, const field *fields, size_t count)
 {
     context *ctx = s->ctx;
-    if (count + 2 > MAX_FIELDS)
-        fail(ctx, KRYLA_TOO_LARGE, "%s has more than %d fields", s->label, MAX_FIELDS - 2);
+    if (count + 5 > MAX_FIELDS)
+        fail(ctx, KRYLA_TOO_LARGE, "%s has more than %d fields", s->label, MAX_FIELDS - 5);
     if (failed(ctx))
         return;
     field all[MAX_FIELDS];
     pass p = {.step = s, .product = product, .fields = all, .field_count = count};
     memcpy(all, fields, count * sizeof *fields);
+    step_part part = product ? product->part : (step_part){0};
     if (product) {
-        p.forms_only = !product->files && !product->ready.data;
+        p.forms_only = !product->files && !product->ready.data && !part.kind;
         all[p.field_count++] = vector_field(product->input, !product->forms    ? ACCESS_READ
                                                             : s->updates_input ? ACCESS_UPDATE
                                                                                : ACCESS_WRITE);
         all[p.field_count++] = field_in(&product->ready);
     }
+    if (part.kind) {
+        all[p.field_count++] = field_of(arg_in(part.list));
+        all[p.field_count++] =
+            field_of(part.kind == PART_LISTED ? arg_in(part.values) : arg_out(part.values));
+        all[p.field_count++] = field_of(arg_buffer(part.totals, ACCESS_UPDATE, 0));
+    }
+    p.is_on_list = part.kind == PART_PACKS || part.kind == PART_LISTED;
+    p.sums = p.forms_only || part.kind == PART_PACKS ? 0 : s->sums;
     find_layout(&p);
-    size_t sums = p.forms_only ? 0 : s->sums, group_size = (size_t)ctx->device.traits.group_size;
-    while (p.first_column < s->columns && (s->rows || sums)) {
+    size_t group_size = (size_t)ctx->device.traits.group_size;
+    while (p.first_column < s->columns && (s->rows || p.sums)) {
         shape_pass(&p, group_size);
         program *code = pass_program(&p);
         if (!code)
@@ -325,7 +338,7 @@ void step_run_product(const step *s, const step_product *product, const field *f
             group_size = code->group_size;
             continue;
         }
-        launch_pass(&p, code, sums);
+        launch_pass(&p, code, p.sums);
         p.first_column += p.spread * p.width;
     }
 }

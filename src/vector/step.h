@@ -92,6 +92,12 @@ void step_run(const step *s, const field *fields, size_t count);
 /* Whether a step over this many matrix entries costs less than its launch, and may repeat. */
 bool step_repeats_well(const context *ctx, size_t entries);
 
+/* A product on one column may take several passes; cl/vector/step.cl describes them. */
+typedef struct step_part {
+    enum { PART_WHOLE, PART_PACKS, PART_UNLISTED, PART_LISTED } kind;
+    buffer *list, *values, *totals;
+} step_part;
+
 /* What an operator adds to a step to make it a product. */
 typedef struct step_product {
     const vector *input;
@@ -105,9 +111,10 @@ typedef struct step_product {
     bool gathers;  /* its rows are alike but scattered, so a large group shares more of x in the
                       cache */
     bool forms;    /* form the input in this kernel */
+    step_part part;
 } step_product;
 
-/* With neither `files` nor `ready`, this only forms the input. */
+/* Without `files`, `ready` or a `part`, this only forms the input. */
 void step_run_product(const step *s, const step_product *product, const field *fields,
                       size_t count);
 

@@ -131,20 +131,26 @@ static bool check_host_vector(context *ctx, const kryla_host_call *c, const vect
     return check_vector(ctx, v, name, v->type, v->rows, v->columns);
 }
 
-kryla_status kryla_host_run(kryla_context *ctx, const kryla_host_call *c)
+void team_call_host(context *ctx, const kryla_host_call *c)
 {
-    if (!ctx || !c || !c->function || !c->in || !c->out)
-        return REFUSE_NULL(ctx);
-    if (!check_host_vector(ctx, c, c->in, "in") || !check_host_vector(ctx, c, c->out, "out"))
-        return leave(ctx);
+    if (failed(ctx) || !check_host_vector(ctx, c, c->in, "in") ||
+        !check_host_vector(ctx, c, c->out, "out"))
+        return;
     size_t in_bytes = host_bytes(c, c->in);
     char *arrays = host_alloc(ctx, in_bytes + host_bytes(c, c->out), 1);
     if (!arrays)
-        return leave(ctx);
+        return;
     host_job job = {*c, *c->in, *c->out, arrays, arrays + in_bytes};
     const char *label = c->label ? c->label : "host call";
     launch_call(ctx, &(call){label, CALL_COLLECTIVE, run_host_job, &job, sizeof job},
                 ARGS(arg_in(c->in->data), arg_out(c->out->data)));
     graph_hold(ctx, arrays, NULL, free);
+}
+
+kryla_status kryla_host_run(kryla_context *ctx, const kryla_host_call *c)
+{
+    if (!ctx || !c || !c->function || !c->in || !c->out)
+        return REFUSE_NULL(ctx);
+    team_call_host(ctx, c);
     return leave(ctx);
 }

@@ -17,6 +17,9 @@ enum { MAX_TEAM_SUMS = 64 };
  */
 void team_sum(const kryla_team *team, const vector *totals);
 
+/* kryla_host_run(), for a call without NULLs. */
+void team_call_host(context *ctx, const kryla_host_call *c);
+
 /* False, with a failure, if any process has failed. Any call matches any other. */
 bool team_agree(context *ctx, const kryla_team *team);
 

@@ -9,6 +9,7 @@ static const int first_rows[MEMBERS + 1] = {0, 100, 100, ROWS}; /* one has none 
 
 typedef struct crew {
     const char *options;
+    bool has_halos;
     int failing_exchange; /* the last member's, counted from 1 */
     pthread_barrier_t barrier;
     double parts[MEMBERS][MOST_SUMS];
@@ -35,6 +36,12 @@ static int add_up(void *user, double *values, int count)
     return 0;
 }
 
+static int end_exchange(member *m)
+{
+    pthread_barrier_wait(&m->crew->barrier);
+    return m->number == MEMBERS - 1 && ++m->exchanges == m->crew->failing_exchange ? -1 : 0;
+}
+
 static int sum_neighbours(void *user, const void *in, void *out)
 {
     member *m = user;
@@ -43,8 +50,7 @@ static int sum_neighbours(void *user, const void *in, void *out)
     pthread_barrier_wait(&m->crew->barrier);
     for (int i = 0; i < m->rows; i++)
         ((float *)out)[i] = own[i - 1] + own[i + 1];
-    pthread_barrier_wait(&m->crew->barrier);
-    return m->number == MEMBERS - 1 && ++m->exchanges == m->crew->failing_exchange ? -1 : 0;
+    return end_exchange(m);
 }
 
 /* y = 2.5 x - its two neighbours */
@@ -55,6 +61,50 @@ static int multiply(void *user, const kryla_vector *x, kryla_vector *y)
     kryla_status status = kryla_host_run(
         m->ctx, &(kryla_host_call){sum_neighbours, m, x, m->neighbours, KRYLA_F32, "exchange"});
     return (int)(status ? status : kryla_vector_combine(terms, 2, y));
+}
+
+/* The first member's last row meets the last member's first. */
+static int swap_ends(void *user, const void *sent, void *ghosts)
+{
+    member *m = user;
+    if (m->rows)
+        m->crew->posted[m->number] = *(const float *)sent;
+    pthread_barrier_wait(&m->crew->barrier);
+    if (m->rows)
+        *(float *)ghosts = m->crew->posted[MEMBERS - 1 - m->number];
+    return end_exchange(m);
+}
+
+static kryla_operator *from_halo(member *m)
+{
+    float values[3 * ROWS];
+    for (int k = 0; k < 3 * m->rows; k++)
+        values[k] = k / m->rows == 1 ? 2.5F : -1;
+    kryla_diagonals band = {.rows = m->rows,
+                            .cols = m->rows,
+                            .count = 3,
+                            .offsets = (int64_t[]){-1, 0, 1},
+                            .values = values,
+                            .type = KRYLA_F32};
+    int32_t end = m->first ? 0 : m->rows - 1;
+    kryla_halo halo = {.sent_count = m->rows > 0,
+                       .sent_rows = &end,
+                       .boundary_rows = &end,
+                       .exchange = swap_ends,
+                       .user = m,
+                       .type = KRYLA_F32,
+                       .properties = KRYLA_SYMMETRIC};
+    kryla_matrix *interior = NULL;
+    kryla_operator *A = NULL;
+    kryla_matrix_from_diagonals(m->ctx, &band, NULL, &interior);
+    band.rows = band.cols = band.count = 1;
+    band.offsets++;
+    if (m->rows)
+        kryla_matrix_from_diagonals(m->ctx, &band, NULL, &halo.boundary);
+    kryla_operator_from_halo(interior, &halo, &A);
+    kryla_matrix_destroy(interior);
+    kryla_matrix_destroy(halo.boundary);
+    return A;
 }
 
 static void *solve_share(void *user)
@@ -69,7 +119,10 @@ static void *solve_share(void *user)
     kryla_operator *A = NULL;
     kryla_solver *solver = NULL;
     kryla_vector_create(m->ctx, KRYLA_F32, m->rows, NULL, &m->neighbours);
-    kryla_operator_from_callbacks(m->ctx, &callbacks, &A);
+    if (m->crew->has_halos)
+        A = from_halo(m);
+    else
+        kryla_operator_from_callbacks(m->ctx, &callbacks, &A);
     kryla_operator_set_team(A, &(kryla_team){add_up, m, ROWS});
     kryla_solver_create(A, m->crew->options, &solver);
     m->status = kryla_solve_host(solver, m->crew->b + m->first, m->crew->x + m->first, &m->report);
@@ -104,8 +157,8 @@ static void all_get_one_solution(void **state)
 {
     (void)state;
     const char *options[] = {"solver=cg", "solver=gmres restart=8"};
-    for (size_t k = 0; k < COUNT(options); k++) {
-        crew c = {.options = options[k]};
+    for (size_t k = 0; k < 2 * COUNT(options); k++) {
+        crew c = {.options = options[k / 2], .has_halos = k % 2};
         member members[MEMBERS];
         solve_together(&c, members);
         for (int m = 0; m < MEMBERS; m++) {
@@ -125,8 +178,9 @@ static void all_get_one_solution(void **state)
 static void one_failure_ends_all(void **state)
 {
     (void)state;
-    for (int failing = 1; failing <= 4; failing++) {
-        crew c = {.options = "solver=cg maxit=1", .failing_exchange = failing};
+    for (int k = 0; k < 8; k++) {
+        crew c = {
+            .options = "solver=cg maxit=1", .has_halos = k % 2, .failing_exchange = 1 + k / 2};
         member members[MEMBERS];
         solve_together(&c, members);
         assert_int_equal(members[0].status, KRYLA_TEAM_FAILED);
@@ -163,9 +217,12 @@ static void the_eigensolver_refuses_a_team(void **state)
 
 static int open_all(void **state)
 {
-    for (int k = 0; k < MEMBERS; k++)
+    for (int k = 0; k < MEMBERS; k++) {
+        if (k == MEMBERS - 1) /* with a halo, this one runs its steps in parts */
+            setenv("KRYLA_TRAITS", "cpu=no group_size=4", 0);
         if (kryla_context_create(NULL, &contexts[k]))
             return -1;
+    }
     return open_device(state);
 }
 

@@ -191,7 +191,7 @@ static kryla_status sweep(const level *l, double factor, const kryla_vector *b, 
     const kryla_term terms[] = {{{.re = 1}, x, NULL},
                                 {{.re = factor}, b, l->weight},
                                 {{.re = -factor}, l->work, l->weight}};
-    TRY(split_multiply(l->A, x, l->work));
+    TRY(kryla_apply(l->A->whole, x, l->work));
     return kryla_vector_combine(terms, 3, x);
 }
 
@@ -204,7 +204,7 @@ static kryla_status cycle(multigrid *g, const level *l, const kryla_vector *b, k
     TRY(kryla_vector_combine(&(kryla_term){{.re = g->factors[0]}, b, l->weight}, 1, x));
     for (int k = 1; k < g->sweeps; k++)
         TRY(sweep(l, g->factors[k], b, x));
-    TRY(split_multiply(l->A, x, l->work));
+    TRY(kryla_apply(l->A->whole, x, l->work));
     TRY(kryla_vector_axpby(one, b, minus_one, l->work));
     TRY(kryla_apply_fused(l->P, l->work, next->b, &(kryla_fused){.transpose = g->restriction}));
     TRY(cycle(g, next, next->b, next->x));

@@ -26,11 +26,9 @@ static PetscErrorCode pack_roots(split *s, PetscInt ghost_count)
     PetscCall(PetscSFSetGraph(s->halo, s->sent_count, ghost_count, NULL, PETSC_OWN_POINTER, packed,
                               PETSC_OWN_POINTER));
     PetscCall(PetscSFSetUp(s->halo));
-    site *at = s->site;
-    keep(at,
-         kryla_indices_create(at->ctx, INDEX_TYPE, s->sent_count, sent, 0, s->rows, &s->sent_rows));
-    keep(at, kryla_vector_create(at->ctx, s->type, s->sent_count, NULL, &s->sent));
-    keep(at, kryla_vector_create(at->ctx, s->type, ghost_count, NULL, &s->ghosts));
+    PetscCall(PetscMalloc1(s->sent_count, &s->sent_rows));
+    for (PetscInt k = 0; k < s->sent_count; k++)
+        s->sent_rows[k] = (int32_t)sent[k];
     PetscCall(PetscFree3(sent, place, ghost_place));
     PetscFunctionReturn(0);
 }
@@ -56,8 +54,9 @@ static PetscErrorCode upload_boundary(split *s, const host_rows *all)
 {
     PetscFunctionBegin;
     site *at = s->site;
-    PetscInt *start, *rows, count = 0;
-    PetscCall(PetscMalloc2(all->rows + 1, &start, s->rows, &rows));
+    PetscInt *start, count = 0;
+    PetscCall(PetscMalloc1(all->rows + 1, &start));
+    PetscCall(PetscMalloc1(s->rows, &s->boundary_rows));
     host_rows kept = *all;
     kept.start = start;
     kept.rows = start[0] = 0;
@@ -66,18 +65,15 @@ static PetscErrorCode upload_boundary(split *s, const host_rows *all)
             continue;
         start[++kept.rows] = all->start[i + 1];
         for (PetscInt k = 0; k < all->block; k++)
-            rows[count++] = i * all->block + k;
+            s->boundary_rows[count++] = (int32_t)(i * all->block + k);
     }
     if (count) {
         kryla_csr csr = rows_as_csr(&kept);
         char options[2 * VALUE_SIZE];
         snprintf(options, sizeof options, "format=csr precision=%s", site_option(at, "precision"));
         keep(at, kryla_matrix_from_csr(at->ctx, &csr, options, &s->boundary));
-        keep(at,
-             kryla_indices_create(at->ctx, INDEX_TYPE, count, rows, 0, s->rows, &s->boundary_rows));
-        keep(at, kryla_vector_create(at->ctx, s->type, count, NULL, &s->boundary_product));
     }
-    PetscCall(PetscFree2(start, rows));
+    PetscCall(PetscFree(start));
     PetscFunctionReturn(0);
 }
 
@@ -169,6 +165,7 @@ static PetscErrorCode upload(split *s, Mat mat, const host_blocks *b)
     if (at->ranks > 1) {
         PetscCall(upload_boundary(s, &b->boundary));
         PetscCall(connect_halo(s, mat, b));
+        s->whole = split_operator(s, 0);
     }
     PetscFunctionReturn(0);
 }
@@ -226,11 +223,9 @@ PetscErrorCode split_destroy(split **handle)
         PetscFunctionReturn(0);
     kryla_matrix_destroy(s->interior);
     kryla_matrix_destroy(s->boundary);
-    kryla_indices_destroy(s->sent_rows);
-    kryla_indices_destroy(s->boundary_rows);
-    kryla_vector_destroy(s->sent);
-    kryla_vector_destroy(s->ghosts);
-    kryla_vector_destroy(s->boundary_product);
+    kryla_operator_destroy(s->whole);
+    PetscCall(PetscFree(s->sent_rows));
+    PetscCall(PetscFree(s->boundary_rows));
     PetscCall(PetscSFDestroy(&s->halo));
     PetscCall(PetscFree(*handle));
     PetscFunctionReturn(0);
@@ -247,15 +242,17 @@ static int exchange(void *user, const void *sent, void *ghosts)
     PetscFunctionReturn(0);
 }
 
-/* The exchange depends on the packing alone, so it runs beside the interior product. */
-kryla_status split_multiply(split *s, const kryla_vector *x, kryla_vector *y)
+kryla_operator *split_operator(split *s, int properties)
 {
-    kryla_host_call halo = {exchange, s, s->sent, s->ghosts, HOST_TYPE, "halo exchange"};
-    TRY(kryla_vector_gather(KRYLA_MERGE_SET, s->sent_rows, x, s->sent));
-    TRY(kryla_apply(s->interior, x, y));
-    TRY(kryla_host_run(s->site->ctx, &halo));
-    if (!s->boundary)
-        return KRYLA_OK;
-    TRY(kryla_apply(s->boundary, s->ghosts, s->boundary_product));
-    return kryla_vector_scatter(KRYLA_MERGE_ADD, s->boundary_rows, s->boundary_product, y);
+    kryla_halo halo = {.sent_count = s->sent_count,
+                       .sent_rows = s->sent_rows,
+                       .boundary = s->boundary,
+                       .boundary_rows = s->boundary_rows,
+                       .exchange = exchange,
+                       .user = s,
+                       .type = HOST_TYPE,
+                       .properties = properties};
+    kryla_operator *made = NULL;
+    keep(s->site, kryla_operator_from_halo(s->interior, &halo, &made));
+    return made;
 }

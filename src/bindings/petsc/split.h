@@ -18,11 +18,11 @@ typedef struct split {
     kryla_matrix *interior;
 
     /* Only on several ranks. */
-    PetscSF halo; /* from `sent` to `ghosts` */
+    PetscSF halo; /* from the entries that are sent to the ghosts */
     PetscInt sent_count;
     kryla_matrix *boundary;
-    kryla_indices *sent_rows, *boundary_rows;
-    kryla_vector *sent, *ghosts, *boundary_product;
+    int32_t *sent_rows, *boundary_rows;
+    kryla_operator *whole; /* for products outside a solver */
 } split;
 
 /* Collective. How `mat` differs from `s`, which may be NULL. */
@@ -33,8 +33,8 @@ PetscErrorCode split_follow(site *at, Mat mat, change found, split **s);
 
 PetscErrorCode split_destroy(split **s);
 
-/* Records y = A x. */
-kryla_status split_multiply(split *s, const kryla_vector *x, kryla_vector *y);
+/* A new operator for this rank's rows, which must not outlive `s`; NULL after a failure. */
+kryla_operator *split_operator(split *s, int properties);
 
 /* Hands the near-null space of `mat`, if it has one, to a matrix of this rank's rows. */
 PetscErrorCode copy_near_null(site *at, Mat mat, kryla_matrix *to);

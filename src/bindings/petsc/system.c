@@ -23,11 +23,6 @@ static int sum_across_ranks(void *user, double *values, int count)
     return MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, at->comm);
 }
 
-static int multiply(void *A, const kryla_vector *x, kryla_vector *y)
-{
-    return split_multiply(A, x, y);
-}
-
 /* Each device decides from the same sums when to stop, so all must round alike. */
 static PetscErrorCode check_devices_alike(site *at)
 {
@@ -56,7 +51,7 @@ static void make_solver(linear_system *s)
         on_host = operator_like(s->A, 0, hosted_apply, &s->on_host);
     if (at->ranks > 1) {
         int properties = is_hosted ? 0 : s->A->properties & s->M.properties;
-        shared = operator_like(s->A, properties, multiply, s->A);
+        shared = split_operator(s->A, properties);
         keep(at,
              kryla_operator_set_team(shared, &(kryla_team){sum_across_ranks, at, s->A->all_rows}));
     }

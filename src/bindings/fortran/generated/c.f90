@@ -627,6 +627,17 @@ module kryla_types
     type(c_ptr) :: label = c_null_ptr
   end type
 
+  type, bind(C) :: kryla_halo
+    integer(c_int64_t) :: sent_count = 0
+    type(c_ptr) :: sent_rows = c_null_ptr
+    type(c_ptr) :: boundary = c_null_ptr
+    type(c_ptr) :: boundary_rows = c_null_ptr
+    type(c_funptr) :: exchange = c_null_funptr
+    type(c_ptr) :: user = c_null_ptr
+    integer(c_int) :: type = 0
+    integer(c_int) :: properties = 0
+  end type
+
   type, bind(C) :: kryla_team
     type(c_funptr) :: sum = c_null_funptr
     type(c_ptr) :: user = c_null_ptr
@@ -1708,6 +1719,14 @@ module kryla_c
       type(c_ptr), value :: ctx
       type(c_ptr), value :: call
       integer(c_int) :: c_kryla_host_run
+    end function
+    function c_kryla_operator_from_halo(interior, halo, out) bind(C, &
+        name='kryla_operator_from_halo')
+      import
+      type(c_ptr), value :: interior
+      type(c_ptr), value :: halo
+      type(c_ptr), value :: out
+      integer(c_int) :: c_kryla_operator_from_halo
     end function
     function c_kryla_operator_set_team(A, team) bind(C, name='kryla_operator_set_team')
       import

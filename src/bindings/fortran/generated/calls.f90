@@ -181,6 +181,7 @@ module kryla_calls
   public :: kryla_sweep_differential
   public :: kryla_sweep_destroy
   public :: kryla_host_run
+  public :: kryla_operator_from_halo
   public :: kryla_operator_set_team
   public :: kryla_context_adopt
   public :: kryla_array_wrap
@@ -1584,6 +1585,18 @@ contains
     integer(c_int) :: code
     code = c_kryla_host_run(ctx%ptr, c_loc(call))
     call conclude(code, ctx, status, message)
+  end subroutine
+
+  recursive subroutine kryla_operator_from_halo(interior, halo, out, status, message)
+    type(kryla_operator), intent(in) :: interior
+    type(kryla_halo), intent(in), target :: halo
+    type(kryla_operator), intent(out), target :: out
+    integer, intent(out), optional :: status
+    character(*), intent(inout), optional :: message
+    integer(c_int) :: code
+    code = c_kryla_operator_from_halo(interior%ptr, c_loc(halo), c_loc(out%ptr))
+    call inherit(interior, out)
+    call conclude(code, interior, status, message)
   end subroutine
 
   recursive subroutine kryla_operator_set_team(A, team, status, message)

@@ -519,6 +519,14 @@ class kryla_host_call(Structure):
     ]
 
 
+class kryla_halo(Structure):
+    _fields_ = [
+        ("sent_count", c_int64), ("sent_rows", c_void_p), ("boundary", c_void_p),
+        ("boundary_rows", c_void_p), ("exchange", c_void_p), ("user", c_void_p), ("type", c_int),
+        ("properties", c_int),
+    ]
+
+
 class kryla_team(Structure):
     _fields_ = [
         ("sum", c_void_p), ("user", c_void_p), ("rows", c_int64),
@@ -707,6 +715,7 @@ SIGNATURES: dict[str, list[Any]] = {
     ],
     "kryla_sweep_destroy": [None, c_void_p],
     "kryla_host_run": [c_int, c_void_p, POINTER(kryla_host_call)],
+    "kryla_operator_from_halo": [c_int, c_void_p, POINTER(kryla_halo), c_void_p],
     "kryla_operator_set_team": [c_int, c_void_p, POINTER(kryla_team)],
     "kryla_context_adopt": [c_int, c_void_p, c_char_p, c_void_p],
     "kryla_array_wrap": [c_int, c_void_p, c_void_p, c_void_p],

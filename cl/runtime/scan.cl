@@ -45,6 +45,15 @@ KERNEL void scan_pieces(uint n, global uint *restrict values, global const uint 
 {
     local uint sums[GROUP_SIZE];
     uint carry = sum_range(totals, 0, GROUP, sums), end = PIECE_START(n, GROUP + 1);
+#if IS_CPU
+    ulong running = carry;
+    for (size_t i = PIECE_START(n, GROUP); i < end; i++) {
+        uint own = values[i];
+        values[i] = carry;
+        running += own;
+        carry = min(running, (ulong)UINT_MAX);
+    }
+#else
     for (uint tile = PIECE_START(n, GROUP); tile < end; tile += GROUP_SIZE * PER_ITEM) {
         uint first = tile + ITEM * PER_ITEM, own[PER_ITEM], sum = 0, total;
         for (uint k = 0; k < PER_ITEM; k++) {
@@ -59,6 +68,7 @@ KERNEL void scan_pieces(uint n, global uint *restrict values, global const uint 
         }
         carry = add_sat(carry, total);
     }
+#endif
     if (GROUP == GROUPS - 1 && ITEM == 0)
         values[n] = carry;
 }

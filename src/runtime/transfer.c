@@ -10,6 +10,8 @@
  * staging costs more than it gains. */
 enum { OVERLAP_FROM = 1 << 16, STAGE_FROM = 1 << 21, STAGE_SIZE = 1 << 24 };
 
+enum { FILL_KERNEL_FROM = 1 << 20 };
+
 /* Host memory that the device reaches at full speed. */
 typedef struct pinned {
     cl_mem handle;
@@ -330,7 +332,14 @@ void buffer_fill(buffer *b, uint32_t word)
 {
     if (!b || !b->size)
         return;
-    device_job job = {.to = b->handle, .size = round_up(b->size, sizeof word), .word = word};
+    size_t count = divide_up(b->size, sizeof word);
+    /* PoCL fills with one thread, which then also takes all the page faults. */
+    if (b->ctx->device.traits.cpu && b->size >= FILL_KERNEL_FROM) {
+        launch(program_get(b->ctx, "runtime/fill.cl", "%s", ""), "fill_words",
+               grid_over(b->ctx, count), ARGS(arg_u64(count), arg_u32(word), arg_out(b)));
+        return;
+    }
+    device_job job = {.to = b->handle, .size = count * sizeof word, .word = word};
     launch_call(b->ctx, &(call){"fill", CALL_ENQUEUES, enqueue_device_job, &job, sizeof job},
                 ARGS(arg_out(b)));
 }

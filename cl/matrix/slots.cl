@@ -50,6 +50,11 @@ INLINE uint slot_of(const layout *l, row_slots slots, uint k, uint i, uint j)
     bool mirrored = l->mirror && j < i;
     int offset = mirrored ? (int)(i - j) : (int)(j - i);
     uint low = l->first_stored, high = l->diagonals;
+#if IS_CPU /* most rows have an entry on every diagonal */
+    uint guess = mirrored ? high - 1 - k : k;
+    if (guess < high && l->offsets[guess] == offset)
+        return (guess - low) * l->stride + (mirrored ? j : i);
+#endif
     while (low < high) {
         uint middle = (low + high) / 2;
         if (l->offsets[middle] < offset)

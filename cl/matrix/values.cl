@@ -15,6 +15,48 @@ KERNEL void map_values(uint count, uint conjugated, global const uint *restrict 
     }
 }
 
+#if IS_CPU /* Transposing. Each group has a run of the rows, and `cols` of the counts. */
+KERNEL void count_columns(uint rows, uint cols, global const uint *restrict row_start,
+                          global const uint *restrict col, global uint *restrict counts)
+{
+    counts += (size_t)GROUP * cols;
+    for (uint j = 0; j < cols; j++)
+        counts[j] = 0;
+    FOR_EACH_ENTRY(k, row_start[RUN_START(rows, GROUP)], row_start[RUN_START(rows, GROUP + 1)], 1)
+        counts[col[k]]++;
+}
+
+/* Each count becomes the sum of those of earlier groups. */
+KERNEL void add_counts(uint cols, uint groups, global uint *restrict counts,
+                       global uint *restrict total)
+{
+    size_t first = RUN_START(cols, GROUP), end = RUN_START(cols, GROUP + 1);
+    for (size_t j = first; j < end; j++)
+        total[j] = 0;
+    for (uint g = 0; g < groups; g++, counts += cols)
+        for (size_t j = first; j < end; j++) {
+            uint own = counts[j];
+            counts[j] = total[j];
+            total[j] += own;
+        }
+}
+
+KERNEL void place_transposed(uint rows, uint cols, uint conjugated,
+                             global const uint *restrict row_start, global const uint *restrict col,
+                             global const scalar *restrict values, global uint *restrict counts,
+                             global const uint *restrict t_start, global uint *restrict t_col,
+                             global scalar *restrict t_values)
+{
+    counts += (size_t)GROUP * cols;
+    FOR_EACH(i, rows)
+        FOR_EACH_ENTRY(k, row_start[i], row_start[i + 1], 1) {
+            uint place = t_start[col[k]] + counts[col[k]]++;
+            t_col[place] = i;
+            t_values[place] = conjugated ? conjugate(values[k]) : values[k];
+        }
+}
+#endif
+
 /* The set of distinct values is a hash table of entry numbers plus 1, followed by their codes.
  * Code 0 is the value zero, which also pads. */
 #define SET_SIZE 1024
@@ -93,6 +135,19 @@ INLINE scalar entry_at(uint i, uint j, global const uint *row_start, global cons
     return k < end && col[k] == j ? values[k] : ZERO;
 }
 
+/* Entry (j, i), for entry k in row i. In a stencil the one is as far from the end of its row as the
+ * other is from the start, which spares a CPU the search. */
+INLINE scalar mirror_of(uint k, uint i, uint j, global const uint *row_start,
+                        global const uint *col, global const scalar *values)
+{
+#if IS_CPU
+    uint before = k - row_start[i], guess = row_start[j + 1] - 1 - before;
+    if (before < row_start[j + 1] - row_start[j] && col[guess] == i)
+        return values[guess];
+#endif
+    return entry_at(j, i, row_start, col, values);
+}
+
 /* Assembly leaves differences of a few roundings between the triangles. */
 INLINE uint compare_mirror(scalar value, scalar mirror, uint i, uint j,
                            global const uint *row_start, global const uint *col,
@@ -128,6 +183,7 @@ KERNEL void inspect_values(uint rows, uint lanes, uint row_step, uint is_square,
 {
     uint found = peek(&facts[0]) | (is_square ? 0 : ANY_SYMMETRY);
     bool few = set && peek(&facts[1]) < CODES;
+    scalar latest = ZERO;
     FOR_EACH_ROW(sample, (rows + row_step - 1) / row_step, lanes) {
         uint i = sample * row_step;
         if (is_square && ITEM % lanes == 0)
@@ -138,12 +194,13 @@ KERNEL void inspect_values(uint rows, uint lanes, uint row_step, uint is_square,
                 raise_to(&facts[2], ~k);
             if (is_zero(value) || !is_finite(value))
                 continue;
-            if (few)
+            if (few && !(IS_CPU && is_same(value, latest)))
                 few = add_to_set(k, values, set, &facts[1], table);
+            latest = value;
             if ((found & ANY_SYMMETRY) == ANY_SYMMETRY)
                 continue;
             uint j = col[k];
-            scalar mirror = i == j ? value : entry_at(j, i, row_start, col, values);
+            scalar mirror = i == j ? value : mirror_of(k, i, j, row_start, col, values);
             found |= compare_mirror(value, mirror, i, j, row_start, col, values, found);
         }
     }

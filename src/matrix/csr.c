@@ -27,6 +27,17 @@ grid csr_grid(const context *ctx, const csr *m)
     return grid_over(ctx, ctx->device.traits.cpu ? m->rows + m->nnz : m->rows * csr_lanes(ctx, m));
 }
 
+void csr_allocate(arena *a, csr *m, size_t lengths)
+{
+    scan(a->ctx, m->row_start, lengths);
+    m->nnz = buffer_read_u32(m->row_start, lengths);
+    if (m->nnz > INDEX_LIMIT)
+        fail(a->ctx, KRYLA_TOO_LARGE, "a product of matrices has more than %d entries",
+             INDEX_LIMIT);
+    m->col = arena_buffer(a, m->nnz, sizeof(uint32_t));
+    m->values = arena_buffer(a, m->nnz, type_size(m->type));
+}
+
 buffer *csr_entry_rows(arena *a, const csr *m)
 {
     context *ctx = a->ctx;
@@ -145,8 +156,38 @@ buffer *csr_map_values(arena *a, const csr *m, const value_map *map, buffer *inp
     return values;
 }
 
+/* A counting sort, in which every group has its own count for each column. */
+static csr transpose_on_cpu(arena *a, const csr *m, bool conjugated)
+{
+    context *ctx = a->ctx;
+    program *p = values_program(ctx, m->type);
+    grid g = grid_with_tables(ctx, m->nnz, m->cols / 2);
+    csr t = {.rows = m->cols,
+             .cols = m->rows,
+             .nnz = m->nnz,
+             .type = m->type,
+             .row_start = arena_buffer(a, m->cols + 1, sizeof(uint32_t)),
+             .col = arena_buffer(a, m->nnz, sizeof(uint32_t)),
+             .values = arena_buffer(a, m->nnz, type_size(m->type))};
+    buffer *counts = buffer_create(ctx, g.groups * m->cols, sizeof(uint32_t));
+    launch(p, "count_columns", g,
+           ARGS(arg_u32(m->rows), arg_u32(m->cols), arg_in(m->row_start), arg_in(m->col),
+                arg_out(counts)));
+    launch(p, "add_counts", grid_over(ctx, m->cols),
+           ARGS(arg_u32(m->cols), arg_u32(g.groups), arg_inout(counts), arg_out(t.row_start)));
+    scan(ctx, t.row_start, t.rows);
+    launch(p, "place_transposed", g,
+           ARGS(arg_u32(m->rows), arg_u32(m->cols), arg_u32(conjugated), arg_in(m->row_start),
+                arg_in(m->col), arg_in(m->values), arg_inout(counts), arg_in(t.row_start),
+                arg_out(t.col), arg_out(t.values)));
+    buffer_release(counts);
+    return t;
+}
+
 csr csr_transpose(arena *a, const csr *m, bool conjugated)
 {
+    if (a->ctx->device.traits.cpu)
+        return transpose_on_cpu(a, m, conjugated);
     value_map map;
     csr t = csr_transpose_pattern(a, m, &map);
     map.conjugated = conjugated;

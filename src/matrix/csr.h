@@ -23,6 +23,10 @@ typedef struct value_map {
 size_t csr_lanes(const context *ctx, const csr *m);
 grid csr_grid(const context *ctx, const csr *m);
 
+/* Turns the first `lengths` words of m's row_start into starts, and makes room for the entries.
+ * Waits for the device. */
+void csr_allocate(arena *a, csr *m, size_t lengths);
+
 /* The row of every entry. */
 buffer *csr_entry_rows(arena *a, const csr *m);
 

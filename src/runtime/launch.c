@@ -20,6 +20,13 @@ grid grid_over(const context *ctx, size_t items)
     return t->cpu ? grid_reducing(ctx, items) : grid_of(divide_up(items, (size_t)t->group_size));
 }
 
+grid grid_with_tables(const context *ctx, size_t items, size_t size)
+{
+    size_t units = (size_t)ctx->device.info.compute_units;
+    size_t groups = MIN(MIN(grid_over(ctx, items).groups, items / MAX(size, 1)), 2 * units);
+    return grid_of(groups > units ? groups - groups % units : MAX(groups, 1));
+}
+
 static cl_event mark_for_trace(context *ctx)
 {
     cl_event marker = NULL;

@@ -98,6 +98,10 @@ grid grid_over(const context *ctx, size_t items);
 /* The same with few enough groups that each can leave a partial result. */
 grid grid_reducing(const context *ctx, size_t items);
 
+/* For a CPU whose groups each need a table of `size` entries: so few groups that the tables have
+ * no more entries than there are items, but at least one. */
+grid grid_with_tables(const context *ctx, size_t items, size_t size);
+
 static inline grid grid_of(size_t groups)
 {
     return (grid){.groups = groups};

@@ -1,4 +1,4 @@
-/* C = A B for sparse matrices. The rows of B and C rise strictly; those of A may be in any order,
+/* C = A B on a GPU. The rows of B and C rise strictly; those of A may be in any order,
  * with repeats. Terms are always added in one order.
  *
  * The pattern kernels first run without c_col. They leave each row's length in c_start, and its
@@ -23,88 +23,6 @@ KERNEL void copy_draft(uint rows, uint lanes, uint stride, global const uint *re
         FOR_EACH_ENTRY(k, 0, LENGTH(c, i) <= stride ? LENGTH(c, i) : 0, lanes)
             c_col[c_start[i] + k] = draft[(size_t)i * stride + k];
 }
-
-#if IS_CPU /* Gustavson's method: each work-item has an array with a word for every column. */
-
-INLINE void shell_sort(global uint *list, uint count)
-{
-    for (uint gap = count > 24 ? count / 3 : 1; gap; gap = gap == 2 ? 1 : gap * 2 / 5) {
-        for (uint k = gap; k < count; k++) {
-            uint value = list[k], place = k;
-            for (; place >= gap && list[place - gap] > value; place -= gap)
-                list[place] = list[place - gap];
-            list[place] = value;
-        }
-    }
-}
-
-/* Counting smaller values has no branch to mispredict. The list has room for 8 more. */
-INLINE void rank_sort(uint *list, uint count, global uint *sorted)
-{
-    vstore8((uint8)UINT_MAX, 0, list + count);
-    for (uint first = 0; first < count; first += 8) {
-        uint8 own = vload8(0, list + first);
-        int8 smaller = 0;
-        for (uint other = 0; other < count; other++)
-            smaller += select((int8)0, (int8)1, list[other] < own);
-        int place[8];
-        vstore8(smaller, 0, place);
-        for (uint k = first; k < min(first + 8, count); k++)
-            sorted[place[k - first]] = list[k];
-    }
-}
-
-KERNEL void mark_columns(uint rows, uint cols, PATTERN(a), PATTERN(b), global uint *restrict marks,
-                         FINDINGS)
-{
-    global uint *seen_in = marks + (size_t)GROUP * cols;
-    for (uint j = 0; j < cols; j++)
-        seen_in[j] = UINT_MAX;
-    FOR_EACH(i, rows) {
-        if (c_col && LENGTH(c, i) <= stride)
-            continue;
-        uint list[LONGEST_DRAFT + 8], count = 0;
-        FOR_EACH_ENTRY(k, a_start[i], a_start[i + 1], 1)
-            FOR_EACH_ENTRY(e, b_start[a_col[k]], b_start[a_col[k] + 1], 1) {
-                /* Which columns are new is unpredictable, so each is stored but only those kept. */
-                uint j = b_col[e];
-                list[min(count, (uint)LONGEST_DRAFT)] = j;
-                if (c_col && seen_in[j] != i)
-                    c_col[c_start[i] + count] = j;
-                count += seen_in[j] != i;
-                seen_in[j] = i;
-            }
-        if (c_col)
-            shell_sort(c_col + c_start[i], count);
-        else if (count <= stride)
-            rank_sort(list, count, draft + (size_t)i * stride);
-        else
-            raise_to(&facts[LONGEST], count);
-        if (!c_col)
-            c_start[i] = count;
-    }
-}
-
-KERNEL void scatter_terms(uint rows, uint cols, MATRIX(a), MATRIX(b), PATTERN(c),
-                          global scalar *restrict c_values, global uint *restrict marks)
-{
-    global uint *place = marks + (size_t)GROUP * cols;
-    FOR_EACH(i, rows) {
-        FOR_EACH_ENTRY(e, c_start[i], c_start[i + 1], 1) {
-            place[c_col[e]] = e;
-            c_values[e] = ZERO;
-        }
-        FOR_EACH_ENTRY(k, a_start[i], a_start[i + 1], 1) {
-            scalar a = a_values[k];
-            FOR_EACH_ENTRY(e, b_start[a_col[k]], b_start[a_col[k] + 1], 1) {
-                global scalar *sum = &c_values[place[b_col[e]]];
-                *sum = mul_add(a, b_values[e], *sum);
-            }
-        }
-    }
-}
-
-#else
 
 #define VACANT UINT_MAX
 #define WINDOW_WORDS (GROUP_SIZE * SLOTS)
@@ -279,4 +197,3 @@ KERNEL void gather_slices(uint rows, uint longest_short, MATRIX(a), MATRIX(b), P
         }
     }
 }
-#endif

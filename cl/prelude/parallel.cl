@@ -14,12 +14,12 @@
 #define ITEM ((uint)get_local_id(0))
 #define GROUP ((uint)get_group_id(0))
 #define GROUPS ((uint)get_num_groups(0))
+#define RUN_START(n, group) ((uint)((ulong)(n) * (group) / GROUPS))
 
 /* FOR_EACH(i, n) shares i = 0 .. n - 1 among the work-items.
  * FOR_EACH_ROW(i, n, lanes) gives each i to `lanes` work-items, a power of two up to GROUP_SIZE,
  * and FOR_EACH_ENTRY(k, begin, end, lanes) shares a range among those. */
 #if IS_CPU /* one contiguous run for each work-item */
-#define RUN_START(n, group) ((uint)((ulong)(n) * (group) / GROUPS))
 #define FOR_EACH_ROW(i, n, lanes) \
     for (uint i = RUN_START(n, GROUP), i##_end = RUN_START(n, GROUP + 1); i < i##_end; i++)
 #define FOR_EACH_ENTRY(k, begin, end, lanes) \

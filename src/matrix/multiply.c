@@ -1,4 +1,5 @@
 #include "matrix/multiply.h"
+#include "matrix/gustavson.h"
 #include "matrix/matrix.h"
 
 #define PATTERN(m) arg_in((m)->row_start), arg_in((m)->col)
@@ -6,9 +7,6 @@
 
 /* Rows of the product beyond this length are cut into slices. */
 enum { LONGEST_SHORT = 2048 };
-
-/* A CPU sorts rows up to this length by ranks. */
-enum { LONGEST_DRAFT = 248 };
 
 /* Words of local memory for the hash table of each work-item. */
 static size_t hash_slots(const context *ctx)
@@ -19,8 +17,8 @@ static size_t hash_slots(const context *ctx)
 
 static program *multiply_program(context *ctx, kryla_type type)
 {
-    return program_get(ctx, "matrix/multiply.cl", "-DSCALAR=%s -DSLOTS=%zu -DLONGEST_DRAFT=%d",
-                       type_name(type), hash_slots(ctx), LONGEST_DRAFT);
+    return program_get(ctx, "matrix/multiply.cl", "-DSCALAR=%s -DSLOTS=%zu", type_name(type),
+                       hash_slots(ctx));
 }
 
 static double mean_length(const csr *m)
@@ -33,21 +31,12 @@ static size_t lanes_for(const program *p, double wanted)
     return floor_power_of_two((size_t)MIN(wanted, (double)p->group_size));
 }
 
-/* On a CPU each group needs a word for every column, so there are few. */
-static grid marking_grid(const context *ctx, const csr *A, const csr *B)
-{
-    size_t affordable = (A->nnz + B->nnz) / MAX(B->cols, 1) + 1;
-    size_t most = MIN(affordable, 2 * (size_t)ctx->device.info.compute_units);
-    return grid_of(MAX(MIN(grid_over(ctx, A->nnz).groups, most), 1));
-}
-
 /* The pattern phase. */
 typedef struct search {
     program *code;
     const csr *A, *B;
     size_t lanes, stride, most_wide;
-    buffer *work; /* a CPU's marks, or a GPU's list of wide rows */
-    buffer *draft, *facts;
+    buffer *wide, *draft, *facts;
 } search;
 
 /* Tables have room for `margin` times the mean number of terms in a row, or up to half less. */
@@ -59,15 +48,14 @@ static search begin_search(arena *a, program *p, const csr *A, const csr *B, dou
     size_t lanes = lanes_for(p, 2 * margin * mean_length(A) * mean_length(B) / (double)slots);
     /* The draft takes about as much memory as the factors. */
     double words = MIN(3.0 * (double)(A->nnz + B->nnz), t->largest_buffer / sizeof(uint32_t));
-    size_t stride = MIN((size_t)words / rows, t->cpu ? LONGEST_DRAFT : lanes * slots / 2);
-    size_t work = t->cpu ? marking_grid(ctx, A, B).groups * B->cols : rows;
+    size_t stride = MIN((size_t)words / rows, lanes * slots / 2);
     return (search){p,
                     A,
                     B,
                     lanes,
                     stride,
-                    .most_wide = t->cpu || lanes == p->group_size ? UINT32_MAX : rows / 128 + 1024,
-                    .work = arena_buffer(a, work, sizeof(uint32_t)),
+                    .most_wide = lanes == p->group_size ? UINT32_MAX : rows / 128 + 1024,
+                    .wide = arena_buffer(a, rows, sizeof(uint32_t)),
                     .draft = arena_buffer(a, rows * stride, sizeof(uint32_t)),
                     .facts = arena_zeros(a, 2, sizeof(uint32_t))};
 }
@@ -80,20 +68,14 @@ static void find_columns(const search *s, const csr *C)
 {
     program *p = s->code;
     const context *ctx = p->ctx;
-    if (ctx->device.traits.cpu) {
-        launch(p, "mark_columns", marking_grid(ctx, s->A, s->B),
-               ARGS(arg_u32(C->rows), arg_u32(C->cols), PATTERN(s->A), PATTERN(s->B),
-                    arg_inout(s->work), FINDINGS(s, C)));
-        return;
-    }
     size_t inner = lanes_for(p, MIN(mean_length(s->B) / 2, (double)s->lanes));
     if (!C->col || s->stride < s->lanes * hash_slots(ctx) / 2)
         launch(p, "hash_columns", grid_of(divide_up(C->rows * s->lanes, p->group_size)),
                ARGS(arg_u32(C->rows), arg_u32(s->lanes), arg_u32(inner), PATTERN(s->A),
-                    PATTERN(s->B), arg_out(s->work), FINDINGS(s, C)));
+                    PATTERN(s->B), arg_out(s->wide), FINDINGS(s, C)));
     launch(p, "window_columns", grid_reducing(ctx, C->rows * p->group_size),
            ARGS(arg_u32(inner), arg_u32(s->most_wide), PATTERN(s->A), PATTERN(s->B),
-                arg_in(s->work), FINDINGS(s, C)));
+                arg_in(s->wide), FINDINGS(s, C)));
 }
 
 /* As in multiply.cl. */
@@ -134,8 +116,7 @@ csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
         margin *= 4;
     } while (found.wide_rows > s.most_wide);
     if (C.nnz > INDEX_LIMIT)
-        fail(ctx, KRYLA_TOO_LARGE, "the product of the matrices has more than %d entries",
-             INDEX_LIMIT);
+        fail(ctx, KRYLA_TOO_LARGE, "a product of matrices has more than %d entries", INDEX_LIMIT);
     C.col = arena_buffer(a, C.nnz, sizeof(uint32_t));
     launch(p, "copy_draft", csr_grid(ctx, &C),
            ARGS(arg_u32(C.rows), arg_u32(csr_lanes(ctx, &C)), arg_u32(s.stride), arg_in(s.draft),
@@ -149,6 +130,8 @@ csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
 
 static void gather_values(program *p, const csr *A, const csr *B, const csr *C, size_t longest)
 {
+    if (!p)
+        return;
     context *ctx = p->ctx;
     /* Few entries cannot occupy the device, so each gets more work-items. */
     double spare = 4096.0 * ctx->device.info.compute_units / (double)MAX(C->nnz, 1);
@@ -167,29 +150,22 @@ static void gather_values(program *p, const csr *A, const csr *B, const csr *C, 
 buffer *multiply_values(arena *a, const csr *A, const csr *B, const csr *C, size_t longest)
 {
     context *ctx = a->ctx;
-    program *p = multiply_program(ctx, A->type);
     csr product = *C;
     product.values = arena_buffer(a, C->nnz, type_size(A->type));
-    if (p && ctx->device.traits.cpu) {
-        grid g = marking_grid(ctx, A, B);
-        buffer *marks = buffer_create(ctx, g.groups * B->cols, sizeof(uint32_t));
-        launch(p, "scatter_terms", g,
-               ARGS(arg_u32(A->rows), arg_u32(B->cols), MATRIX(A), MATRIX(B), PATTERN(C),
-                    arg_out(product.values), arg_inout(marks)));
-        buffer_release(marks);
-    } else if (p) {
-        gather_values(p, A, B, &product, longest);
-    }
+    if (ctx->device.traits.cpu)
+        gustavson_values(ctx, A, B, &product);
+    else
+        gather_values(multiply_program(ctx, A->type), A, B, &product, longest);
     return product.values;
 }
 
-csr multiply(arena *a, const csr *A, const csr *B, size_t *longest)
+csr multiply(arena *a, const csr *A, const csr *B)
 {
-    size_t most = 0;
-    csr C = multiply_pattern(a, A, B, &most);
-    C.values = multiply_values(a, A, B, &C, most);
-    if (longest)
-        *longest = most;
+    if (a->ctx->device.traits.cpu)
+        return gustavson_multiply(a, NULL, A, B);
+    size_t longest = 0;
+    csr C = multiply_pattern(a, A, B, &longest);
+    C.values = multiply_values(a, A, B, &C, longest);
     return C;
 }
 
@@ -233,7 +209,7 @@ kryla_status kryla_matrix_multiply(kryla_matrix *A, kryla_transpose op, kryla_ma
     if (o.precision != A->options.precision)
         fail(ctx, KRYLA_BAD_OPTION, "precision has no effect here: a product has that of A and B");
     if (!failed(ctx) && take_factors(&scratch, A, op, B, factors)) {
-        csr m = multiply(&scratch, &factors[0], &factors[1], NULL);
+        csr m = multiply(&scratch, &factors[0], &factors[1]);
         product = matrix_create(ctx, &m, &(matrix_recipe){.options = &o});
     }
     if (product) {

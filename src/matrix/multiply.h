@@ -5,13 +5,13 @@
 
 #include "matrix/csr.h"
 
-/* The pattern of A B, and in `longest` a bound on its rows. Waits for the device once. */
+/* On a GPU: the pattern of A B, and in `longest` a bound on its rows. Waits for the device once. */
 csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest);
 
 /* The values of A B on the pattern C, whose rows are no longer than `longest`. */
 buffer *multiply_values(arena *a, const csr *A, const csr *B, const csr *C, size_t longest);
 
-/* Both phases. `longest` may be NULL. */
-csr multiply(arena *a, const csr *A, const csr *B, size_t *longest);
+/* Both phases. */
+csr multiply(arena *a, const csr *A, const csr *B);
 
 #endif

@@ -269,6 +269,102 @@ static void the_cycle_is_symmetric_on_columns_of_any_size(void **state)
     kryla_matrix_destroy(A);
 }
 
+/* A chain whose links reach far, and a last unknown that is held and linked to all. */
+static host_matrix make_chain(size_t n, size_t reach, double twist)
+{
+    const grid g = {.contrast = 0.3, .twist = twist};
+    host_matrix m = {.rows = n, .cols = n};
+    random_seed(11);
+    host_add(&m, n - 1, n - 1, 100);
+    for (size_t i = 0; i < n - 1; i++) {
+        add_link(&m, &g, i, n - 1, 0.01, 0);
+        for (size_t j = i + 1; j <= i + reach && j < n - 1; j++)
+            add_link(&m, &g, i, j, 1, 0);
+    }
+    return m;
+}
+
+/* Column after column. */
+static number *dense_prolongator(kryla_operator *M, size_t *columns)
+{
+    kryla_matrix *P, *next;
+    kryla_matrix_info info;
+    assert_ok(kryla_amg_prolongator(M, 0, &P));
+    assert_ok(kryla_amg_prolongator(M, 1, &next));
+    assert_null(next);
+    assert_ok(kryla_matrix_describe(P, &info));
+    size_t n = (size_t)info.rows, nnz = (size_t)info.nnz;
+    int32_t *start = scratch(n + 1, sizeof *start), *col = scratch(nnz, sizeof *col);
+    *columns = (size_t)info.cols;
+    number *values = scratch(nnz, sizeof *values), *dense = scratch(n * *columns, sizeof *dense);
+    assert_ok(kryla_matrix_read(P, start, col, values));
+    for (size_t i = 0; i < n; i++)
+        for (int32_t k = start[i]; k < start[i + 1]; k++) {
+            assert_true(k == start[i] || col[k - 1] < col[k]);
+            dense[(size_t)col[k] * n + i] = values[k];
+        }
+    kryla_matrix_destroy(P);
+    return dense;
+}
+
+/* x += P (P^H A P)^-1 P^H (b - A x), by making the columns of P conjugate. Spoils P. */
+static void correct_on_host(const host_matrix *m, number *P, size_t columns, const number *b,
+                            number *x)
+{
+    size_t n = m->rows;
+    for (number *p = P; p < P + columns * n; p += n) {
+        number *product = host_product(m, p, 1), energy = 0, step = 0;
+        for (size_t i = 0; i < n; i++) {
+            energy += conj(product[i]) * p[i];
+            step += conj(p[i]) * b[i] - conj(product[i]) * x[i];
+        }
+        for (size_t i = 0; i < n; i++)
+            x[i] += step / energy * p[i];
+        for (number *q = p + n; q < P + columns * n; q += n) {
+            number share = 0;
+            for (size_t i = 0; i < n; i++)
+                share += conj(product[i]) * q[i] / energy;
+            for (size_t i = 0; i < n; i++)
+                q[i] -= share * p[i];
+        }
+    }
+}
+
+/* The entries off the diagonal have no repeats, and those on it are positive. */
+static void sweep_on_host(const host_matrix *m, const number *b, number *x)
+{
+    double *norm = scratch(m->rows, sizeof *norm);
+    for (size_t k = 0; k < m->count; k++)
+        norm[m->row[k]] += cabs(m->values[k]);
+    number *product = host_product(m, x, 1);
+    for (size_t i = 0; i < m->rows; i++)
+        x[i] += 2 / 1.3 * (b[i] - product[i]) / norm[i];
+}
+
+static void two_levels_match_a_cycle_on_the_host(void **state)
+{
+    (void)state;
+    skip_unless_supported(KRYLA_C128);
+    enum { ROWS = 1500 };
+    host_matrix m = make_chain(ROWS, 8, 0.01);
+    kryla_matrix *A = make_matrix(&m, KRYLA_C128, "format=csr");
+    kryla_operator *M;
+    assert_ok(kryla_precond_create(A, "precond=amg amg_precision=full smoother=jacobi", &M));
+    size_t columns;
+    number *P = dense_prolongator(M, &columns), *load = random_values(KRYLA_C128, ROWS);
+    number *want = scratch(ROWS, sizeof *want);
+    sweep_on_host(&m, load, want);
+    correct_on_host(&m, P, columns, load, want);
+    sweep_on_host(&m, load, want);
+    kryla_vector *b = make_vector(KRYLA_C128, ROWS, load), *x = make_vector(KRYLA_C128, ROWS, load);
+    assert_ok(kryla_apply(M, b, x));
+    assert_close(read_values(x), want, ROWS, 1e-10);
+    kryla_vector_destroy(b);
+    kryla_vector_destroy(x);
+    kryla_operator_destroy(M);
+    kryla_matrix_destroy(A);
+}
+
 static void a_zero_diagonal_is_named(void **state)
 {
     (void)state;
@@ -322,12 +418,13 @@ static void running_out_of_memory_leaks_nothing(void **state)
 
 int main(void)
 {
-    enum { OTHERS = 6 };
+    enum { OTHERS = 7 };
     struct CMUnitTest tests[OTHERS + COUNT(rows)] = {
         cmocka_unit_test(repeats_bit_for_bit),
         cmocka_unit_test(new_values_keep_the_coarsening_while_it_fits),
         cmocka_unit_test(rigid_motions_help_elasticity),
         cmocka_unit_test(the_cycle_is_symmetric_on_columns_of_any_size),
+        cmocka_unit_test(two_levels_match_a_cycle_on_the_host),
         cmocka_unit_test(a_zero_diagonal_is_named),
         cmocka_unit_test(running_out_of_memory_leaks_nothing)};
     ADD_ROWS(tests, rows, check_row);

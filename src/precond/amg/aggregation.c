@@ -135,7 +135,7 @@ csr coarsen_by_aggregates(arena *a, const linear_system *fine, double threshold,
         P = make_tentative(p, smoothed ? &scratch : a, fine, &g, coarse->basis);
     if (g.count && smoothed) {
         csr S = make_smoother(p, &scratch, fine, strongest, threshold);
-        P = multiply(a, &S, &P, NULL);
+        P = multiply(a, &S, &P);
     }
     arena_release(&scratch);
     return P;

@@ -41,15 +41,6 @@ static void choose_coarse_points(arena *a, splitting *s, double threshold)
     arena_release(&scratch);
 }
 
-/* Turns the lengths in m's row_start into starts, and makes room for the entries. */
-static void allocate_rows(arena *a, csr *m, size_t lengths)
-{
-    scan(a->ctx, m->row_start, lengths);
-    m->nnz = buffer_read_u32(m->row_start, lengths);
-    m->col = arena_buffer(a, m->nnz, sizeof(uint32_t));
-    m->values = arena_buffer(a, m->nnz, type_size(m->type));
-}
-
 /* All the weights, as the product E D of classical.cl. It uses up the links. */
 static csr interpolate(arena *a, const splitting *s)
 {
@@ -61,7 +52,7 @@ static csr interpolate(arena *a, const splitting *s)
              .row_start = arena_buffer(&scratch, A->rows + 2, sizeof(uint32_t))};
     launch_rows(s->code, "measure_direct", A,
                 ARGS(arg_in(s->link), arg_in(s->number), arg_out(D.row_start), arg_out(direct)));
-    allocate_rows(&scratch, &D, A->rows + 1);
+    csr_allocate(&scratch, &D, A->rows + 1);
     D.cols = buffer_read_u32(s->number, A->rows);
     launch_rows(s->code, "fill_direct", A,
                 ARGS(arg_in(s->link), arg_in(s->number), arg_in(D.row_start), arg_out(D.col),
@@ -72,7 +63,7 @@ static csr interpolate(arena *a, const splitting *s)
     launch_rows(s->code, "extend_rows", A,
                 ARGS(arg_in(s->strongest), arg_in(s->number), arg_in(direct), arg_inout(E.col),
                      arg_inout(E.values)));
-    csr W = multiply(a, &E, &D, NULL);
+    csr W = multiply(a, &E, &D);
     arena_release(&scratch);
     return W;
 }
@@ -84,7 +75,7 @@ static csr truncate_rows(program *p, arena *a, const csr *W)
     launch(
         p, "measure_truncated", grid_over(a->ctx, P.rows),
         ARGS(arg_u32(P.rows), arg_u32(MOST_WEIGHTS), arg_in(W->row_start), arg_out(P.row_start)));
-    allocate_rows(a, &P, P.rows);
+    csr_allocate(a, &P, P.rows);
     launch_rows(p, "truncate_rows", W,
                 ARGS(arg_in(P.row_start), arg_out(P.col), arg_inout(P.values)));
     return P;

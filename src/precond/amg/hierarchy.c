@@ -1,4 +1,5 @@
 #include "precond/amg/hierarchy.h"
+#include "matrix/gustavson.h"
 #include "precond/incomplete/incomplete.h"
 #include <math.h>
 
@@ -203,6 +204,21 @@ static csr find_prolongator(const hierarchy *h, arena *a, const linear_system *f
                                  coarse);
 }
 
+/* R A P, into `a`. On the way `l` gets its P, whose values in `held` are dropped. */
+static csr form_coarse(const hierarchy *h, level *l, arena *a, arena *held, const csr *R,
+                       const csr *A, const csr *P)
+{
+    arena scratch = arena_on(h->ctx);
+    bool at_once = h->ctx->device.traits.cpu;
+    csr product = at_once ? gustavson_multiply(a, R, A, P) : multiply(&scratch, A, P);
+    l->P = store(h, P, 1, 1);
+    arena_drop(held, P->values);
+    if (!at_once)
+        product = multiply(a, R, &product);
+    arena_release(&scratch);
+    return product;
+}
+
 /* Gives level `l` its P and R, and `a` the system below it. False if there is to be none. */
 static bool coarsen(hierarchy *h, level *l, arena *a, const linear_system *fine,
                     linear_system *coarse)
@@ -214,12 +230,7 @@ static bool coarsen(hierarchy *h, level *l, arena *a, const linear_system *fine,
     if (gains) {
         arena_keep(a, coarse->basis);
         csr R = csr_transpose(&scratch, &P, h->recipe.conjugates);
-        csr AP = multiply(&scratch, &fine->A, &P, NULL);
-        l->P = store(h, &P, 1, 1);
-        arena_drop(&scratch, P.values);
-        coarse->A = multiply(a, &R, &AP, NULL);
-        arena_drop(&scratch, AP.col);
-        arena_drop(&scratch, AP.values);
+        coarse->A = form_coarse(h, l, a, &scratch, &R, &fine->A, &P);
         l->R = store(h, &R, 1, 1);
     }
     arena_release(&scratch);
@@ -285,6 +296,11 @@ static csr renew_product(hierarchy *h, level *l, arena *a, const csr *A)
 {
     arena scratch = arena_on(h->ctx);
     csr P = widen(h, &scratch, l->P, A->type);
+    if (h->ctx->device.traits.cpu) {
+        csr R = widen(h, &scratch, l->R, A->type), coarse = gustavson_multiply(a, &R, A, &P);
+        arena_release(&scratch);
+        return coarse;
+    }
     csr AP = multiply_again(h, &scratch, A, &P, &l->AP);
     arena_drop(&scratch, P.values);
     csr R = widen(h, &scratch, l->R, A->type);

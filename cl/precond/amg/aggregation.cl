@@ -1,7 +1,5 @@
 /* Aggregates grow around roots that are at least three strong links apart (Bell, Dalton and Olson,
- * SIAM J. Sci. Comput. 34, 2012). Undecided nodes have distinct keys between these two. */
-#define OUT 0
-#define ROOT UINT_MAX
+ * SIAM J. Sci. Comput. 34, 2012). */
 
 #if SYSTEM /* of blocks or near-null vectors; a scalar problem need not wait for these to build */
 /* One entry for each block: its norm without units, negative off the diagonal. */
@@ -29,6 +27,65 @@ KERNEL void condense_blocks(ROWS, uint block, global const real *restrict unit,
     }
 }
 #endif
+
+#if IS_CPU
+/* Where the lists of a group begin. */
+#define FIRST_LIST(i) (row_start[i] + 2 * (size_t)(i))
+
+/* Lists each node that has links, their count, and their other ends. A root will claim those, so
+ * an entry must be strong in both rows. Each group packs its lists and notes their length. */
+KERNEL void list_links(ROWS, real threshold, global const real *restrict strongest,
+                       global uint *restrict lists, global uint *restrict lengths,
+                       global uint *restrict root)
+{
+    global uint *first = lists + FIRST_LIST(RUN_START(n, GROUP)), *list = first;
+    FOR_EACH(i, n) {
+        real own = strongest[i], least = fmax(threshold, EPSILON) * own;
+        scalar turn = turn_of(ENTRY_AT(i, i));
+        size_t count = 0;
+        FOR_EACH_IN_ROW(k, i, own > 0)
+        {
+            real pull = pull_of(values[k], turn);
+            if (pull >= least && strongest[col[k]] > 0 && pull >= threshold * strongest[col[k]])
+                list[2 + count++] = col[k];
+        }
+        root[i] = own == HUB ? i : NONE;
+        if (count) {
+            list[0] = i;
+            list[1] = count;
+            list += 2 + count;
+        }
+    }
+    lengths[GROUP] = list - first;
+}
+
+/* One work-item takes the nodes in order, and each that is free with all its neighbours becomes
+ * their root. That is far less work than a GPU's rounds, and packs the aggregates evenly. */
+KERNEL void sweep_roots(uint n, uint groups, global const uint *restrict row_start,
+                        global const uint *restrict lists, global const uint *restrict lengths,
+                        global uint *restrict root)
+{
+    for (uint g = 0; g < groups; g++) {
+        global const uint *list = lists + FIRST_LIST((ulong)n * g / groups);
+        for (global const uint *end = list + lengths[g]; list < end; list += 2 + list[1]) {
+            uint i = list[0], count = list[1], k = 0;
+            if (root[i] != NONE)
+                continue;
+            while (k < count && root[list[2 + k]] == NONE)
+                k++;
+            if (k < count)
+                continue;
+            root[i] = i;
+#pragma nounroll
+            for (k = 0; k < count; k++)
+                root[list[2 + k]] = i;
+        }
+    }
+}
+#else
+/* Undecided nodes have distinct keys between these two. */
+#define OUT 0
+#define ROOT UINT_MAX
 
 /* link[k] is the column of an entry that is strong for both its ends, and else its row. */
 KERNEL void link_nodes(ROWS, real threshold, global const real *restrict strongest,
@@ -96,6 +153,7 @@ KERNEL void choose_roots(PATTERN, global const uint *restrict link,
             key[i] = most == own ? ROOT : OUT;
     }
 }
+#endif
 
 /* A node without a root takes that of the neighbour which pulls hardest: along a link if there are
  * links, else along any strong entry. With `is_root`, the rest become roots, and roots and members
@@ -116,6 +174,8 @@ KERNEL void join_aggregates(ROWS, real threshold, global const real *restrict st
         {
             uint j = link ? link[k] : col[k], other = root[j];
             real pull = pull_of(values[k], turn);
+            if (IS_CPU && pull < best) /* mostly true, so a CPU predicts it */
+                continue;
             if (other != NONE && pull >= best && pull > 0 && strongest[j] > 0) {
                 best = pull;
                 choice = other + 1;

@@ -1,4 +1,5 @@
 /* Plain and smoothed aggregation (Vanek, Mandel and Brezina, Computing 56, 1996). */
+#include "matrix/gustavson.h"
 #include "precond/amg/coarsen.h"
 
 /* Nodes that are still undecided after these rounds are few, and join or found an aggregate. A
@@ -37,23 +38,52 @@ static csr condense_blocks(program *p, arena *a, const linear_system *s)
     return N;
 }
 
-static aggregates find_aggregates(program *p, arena *a, const csr *N, buffer *strongest,
-                                  double threshold)
+/* A CPU's choice of roots, which also gives their neighbours to them. */
+static void sweep_roots(program *p, arena *a, const csr *N, buffer *strongest, double threshold,
+                        buffer *root)
 {
-    size_t n = N->rows;
-    arena scratch = arena_on(a->ctx);
-    buffer *link = words(&scratch, N->nnz), *key = words(&scratch, n), *other = words(&scratch, n);
-    aggregates g = {n, .root = words(a, n), words(a, n + 1), words(a, n + 1)};
+    context *ctx = a->ctx;
+    size_t groups = csr_grid(ctx, N).groups;
+    buffer *lists = words(a, N->nnz + 2 * N->rows), *lengths = words(a, groups);
+    launch_rows(p, "list_links", N,
+                ARGS(arg_real(N->type, threshold), arg_in(strongest), arg_out(lists),
+                     arg_out(lengths), arg_out(root)));
+    launch(p, "sweep_roots", grid_of(1),
+           ARGS(arg_u32(N->rows), arg_u32(groups), arg_in(N->row_start), arg_in(lists),
+                arg_in(lengths), arg_inout(root)));
+}
+
+/* A GPU's choice, in rounds. Returns the links. */
+static buffer *choose_roots(program *p, arena *a, const csr *N, buffer *strongest, double threshold,
+                            buffer *nearby, buffer *root)
+{
+    buffer *link = words(a, N->nnz), *key = words(a, N->rows);
     launch_rows(p, "link_nodes", N,
                 ARGS(arg_real(N->type, threshold), arg_in(strongest), arg_out(link), arg_out(key),
-                     arg_out(other), arg_out(g.root)));
+                     arg_out(nearby), arg_out(root)));
     for (int round = 0; round < ROOT_ROUNDS; round++) {
-        launch_pattern(p, "spread_keys", N, ARGS(arg_in(link), arg_in(key), arg_inout(other)));
+        launch_pattern(p, "spread_keys", N, ARGS(arg_in(link), arg_in(key), arg_inout(nearby)));
         launch_pattern(p, "choose_roots", N,
-                       ARGS(arg_in(link), arg_in(other), arg_inout(key), arg_inout(g.root)));
+                       ARGS(arg_in(link), arg_in(nearby), arg_inout(key), arg_inout(root)));
     }
-    /* Two passes along links reach every linked node; the others follow in two more. */
-    for (int pass = 0; pass < 4; pass++)
+    return link;
+}
+
+static aggregates find_aggregates(program *p, arena *a, const csr *N, buffer *strongest,
+                                  double threshold, bool counts_members)
+{
+    size_t n = N->rows;
+    bool sweeps = a->ctx->device.traits.cpu;
+    arena scratch = arena_on(a->ctx);
+    buffer *link = NULL, *other = words(&scratch, n);
+    aggregates g = {n, .root = words(a, n), words(a, n + 1), words(a, n + 1)};
+    if (sweeps)
+        sweep_roots(p, &scratch, N, strongest, threshold, g.root);
+    else
+        link = choose_roots(p, &scratch, N, strongest, threshold, other, g.root);
+    /* Two passes along links reach every linked node; the others follow in two more. After the
+     * sweep those two suffice. */
+    for (int pass = sweeps ? 2 : 0; pass < 4; pass++)
         launch_rows(p, "join_aggregates", N,
                     ARGS(arg_real(N->type, threshold), arg_in(strongest),
                          arg_in(pass < 2 ? link : NULL), arg_in(pass % 2 ? other : g.root),
@@ -61,9 +91,10 @@ static aggregates find_aggregates(program *p, arena *a, const csr *N, buffer *st
                          arg_out(pass == 3 ? g.members_before : NULL)));
     arena_release(&scratch);
     scan(a->ctx, g.number, n);
-    scan(a->ctx, g.members_before, n);
+    if (counts_members)
+        scan(a->ctx, g.members_before, n);
     g.count = buffer_read_u32(g.number, n);
-    g.members = buffer_read_u32(g.members_before, n);
+    g.members = counts_members ? buffer_read_u32(g.members_before, n) : 0;
     return g;
 }
 
@@ -117,25 +148,45 @@ static csr make_smoother(program *p, arena *a, const linear_system *s, buffer *s
     return S;
 }
 
+/* On a CPU one pass makes the smoothed prolongator of a scalar problem. Spoils the roots. */
+static csr smooth_at_once(arena *a, const csr *A, const aggregates *g, buffer *strongest,
+                          double threshold)
+{
+    program *p = program_get(a->ctx, "matrix/row_sums.cl precond/amg/rows.cl precond/amg/smooth.cl",
+                             "-DSCALAR=%s", type_name(A->type));
+    launch(p, "number_aggregates", grid_over(a->ctx, A->rows),
+           ARGS(arg_u32(A->rows), arg_in(g->number), arg_inout(g->root)));
+    return sum_rows(a, p, "smooth_aggregates",
+                    (csr){.rows = A->rows, .cols = g->count, .nnz = A->nnz, .type = A->type},
+                    ARGS(arg_in(A->row_start), arg_in(A->col), arg_in(A->values),
+                         arg_real(A->type, threshold), arg_real(A->type, damping),
+                         arg_in(strongest), arg_in(g->root)));
+}
+
 csr coarsen_by_aggregates(arena *a, const linear_system *fine, double threshold, bool smoothed,
                           linear_system *coarse)
 {
     kryla_type type = fine->A.type;
+    bool is_system = fine->block > 1 || fine->basis;
+    bool at_once = a->ctx->device.traits.cpu && smoothed && !is_system;
     program *p =
         program_get(a->ctx, "matrix/scramble.cl precond/amg/rows.cl precond/amg/aggregation.cl",
-                    "-DSCALAR=%s -DSYSTEM=%d", type_name(type), fine->block > 1 || fine->basis);
+                    "-DSCALAR=%s -DSYSTEM=%d", type_name(type), is_system);
     arena scratch = arena_on(a->ctx);
     csr nodes = fine->block > 1 ? condense_blocks(p, &scratch, fine) : fine->A, P = {0};
     buffer *strongest = find_strongest(&scratch, &nodes);
-    aggregates g = find_aggregates(p, &scratch, &nodes, strongest, threshold);
+    aggregates g = find_aggregates(p, &scratch, &nodes, strongest, threshold, !at_once);
     coarse->block = coarse->width = fine->width;
     if (fine->basis)
         coarse->basis = arena_buffer(a, g.count * fine->width * fine->width, type_size(type));
-    if (g.count)
-        P = make_tentative(p, smoothed ? &scratch : a, fine, &g, coarse->basis);
-    if (g.count && smoothed) {
+    if (g.count && at_once) {
+        P = smooth_at_once(a, &fine->A, &g, strongest, threshold);
+    } else if (g.count && smoothed) {
+        csr T = make_tentative(p, &scratch, fine, &g, coarse->basis);
         csr S = make_smoother(p, &scratch, fine, strongest, threshold);
-        P = multiply(a, &S, &P);
+        P = multiply(a, &S, &T);
+    } else if (g.count) {
+        P = make_tentative(p, a, fine, &g, coarse->basis);
     }
     arena_release(&scratch);
     return P;

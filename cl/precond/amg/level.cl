@@ -43,7 +43,9 @@ KERNEL void weigh_rows(ROWS, global const real *restrict unit, global scalar *re
             uint j = col[k];
             real size = magnitude(values[k]) * (unit ? unit[j] : 1);
             norm += size;
-            mixed += j == i ? 0 : j * 0x9E3779B1u >> 31 ? size : -size;
+            /* A product, since a CPU would branch on the sign. */
+            int sign = (int)(j * 0x9E3779B1u >> 30 & 2) - 1;
+            mixed += j == i ? 0 : sign * size;
         }
         norm = TEAM_SUM_REAL(norm);
         mixed = TEAM_SUM_REAL(mixed);
@@ -65,13 +67,18 @@ KERNEL void survey_rows(uint n, global const scalar *restrict weight,
 {
     local scalar scratch[GROUP_SIZE];
     uint found[3] = {0, 0, 0}, moved = 0;
+    real largest = 0, smallest = INFINITY;
     FOR_EACH(i, n) {
         real size = magnitude(weight[i]);
-        bool usable = size > 0 && isfinite(size);
+        bool usable = size > 0 && size < INFINITY;
         found[0] = max(found[0], usable ? 0 : ~i);
-        found[1] = max(found[1], usable ? (uint)(EXPONENT_BIAS + ilogb(size)) : 0);
-        found[2] = max(found[2], usable ? (uint)(EXPONENT_BIAS - ilogb(size)) : 0);
+        largest = usable && size > largest ? size : largest;
+        smallest = usable && size < smallest ? size : smallest;
         moved += old_shape && fabs(shape[i] - old_shape[i]) > 0.125f;
+    }
+    if (largest > 0) {
+        found[1] = EXPONENT_BIAS + ilogb(largest);
+        found[2] = EXPONENT_BIAS - ilogb(smallest);
     }
     FOR_UNROLLED(k, 3) {
         uint most = lanes_max(found[k], GROUP_SIZE, scratch);
@@ -127,9 +134,10 @@ KERNEL void invert_dense(ROWS, real gain, global scalar *inverse)
             pivot_row[i] = i == k ? -ONE : inverse[k * n + i];
         }
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-        for (uint i = ITEM % width; i < n; i += width)
+        for (uint outer = ITEM % width; outer < n; outer += width)
 #pragma unroll 4
-            for (uint j = ITEM / width; j < n; j += GROUP_SIZE / width) {
+            for (uint inner = ITEM / width; inner < n; inner += GROUP_SIZE / width) {
+                uint i = IS_CPU ? inner : outer, j = IS_CPU ? outer : inner;
                 scalar old = inverse[j * n + i];
                 inverse[j * n + i] =
                     (i == k || j == k ? ZERO : old) - mul(pivot_row[i], pivot_column[j]);

@@ -35,12 +35,13 @@ static void relax(const visit *v, double factor, const vector *y)
         step_define_word(&s, "WIDE", type_name(y->type));
     s.backward = true;
     vector scale = vector_window(&v->scale, 0, 1, 0, y->columns);
-    const field fields[] = {field_in(&v->b),
-                            field_out(y),
-                            field_of(arg_in(factor != 0 ? v->level->weight : NULL)),
-                            field_of(arg_real(s.type, factor)),
-                            field_in(&scale),
-                            field_of(arg_scalar(y->type, (kryla_complex){v->h->gain, 0}))};
+    /* A residual reads no weights, but a CPU's masked loads are slow if they point nowhere. */
+    argument weight = arg_in(v->level->weight);
+    weight.bytes = factor != 0 ? weight.bytes : 0;
+    const field fields[] = {
+        field_in(&v->b),  field_out(y),
+        field_of(weight), field_of(arg_real(s.type, factor)),
+        field_in(&scale), field_of(arg_scalar(y->type, (kryla_complex){v->h->gain, 0}))};
     operator_step(&v->level->A->base, &v->x, &s, fields, COUNT(fields) - (widens ? 0 : 2));
 }
 

@@ -2,6 +2,10 @@
 #include "precond.h"
 #include <petsc/private/pcimpl.h>
 
+#if PETSC_VERSION_GE(3, 22, 0)
+#define VecSetInf(x) VecFlag(x, 1)
+#endif
+
 typedef struct pc_data {
     site site;
     split *A;

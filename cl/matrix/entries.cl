@@ -72,14 +72,13 @@ typedef double2 pair;
 typedef float2 pair;
 #endif
 
-/* A CPU's own prefetcher loses track of a matrix among gathers or many diagonals. */
-#if defined(__x86_64__) || defined(__aarch64__)
-#define FETCH_AHEAD(p, bytes) __builtin_prefetch((const char *)((size_t)(p) + (bytes)))
-#else
-#define FETCH_AHEAD(p, bytes) (void)0
-#endif
-
 #define NO_ENTRY ((ENTRY)(0))
+
+/* A guard can drop x or the new sum. The latter is quicker on a GPU's diagonals, for one column. */
+#define DROPS_SUM (!IS_CPU && !COMPLEX && WIDTH * SPREAD == 1 && DIAGONALS)
+#ifndef DIAGONALS
+#define DIAGONALS 0
+#endif
 
 /* product += entry x[j] for each column. Padding must not turn an infinite x[j] into NaN, so with
  * `guards` a zero adds nothing; x[j] is loaded all the same, which keeps the loads free of
@@ -96,12 +95,13 @@ INLINE void add_entry(step_t *steps, ENTRY entry, index_t j, bool guards, scalar
 #else
         scalar x = GATHER(j);
 #endif
-        x = counts ? x : ZERO;
+        x = counts || DROPS_SUM ? x : ZERO;
 #if IS_COMPLEX(ENTRY)
-        product[w] = mul_add(CAST(SCALAR, ENTRY, entry), x, product[w]);
+        scalar sum = mul_add(CAST(SCALAR, ENTRY, entry), x, product[w]);
 #else
-        product[w] += (real)entry * x;
+        scalar sum = product[w] + (real)entry * x;
 #endif
+        product[w] = counts || !DROPS_SUM ? sum : product[w];
     }
 }
 

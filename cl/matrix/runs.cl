@@ -35,14 +35,28 @@ INLINE void add_row(const matrix *m, step_t *steps, index_t position, uint lane,
     add_run(m, steps, run_of(m, position), lane, true, product);
 }
 
-#if IS_CPU && SLOT_STEP > 1 && SLOT_STEP * WIDTH <= 32
-#define ROWS_TOGETHER SLOT_STEP
+#if IS_CPU && CHUNK_ROWS > 1 && CHUNK_ROWS * WIDTH <= 32
+#define ROWS_TOGETHER CHUNK_ROWS
 
-/* The rows of a small chunk go side by side, with their sums in registers. */
+/* Cells follow the slots, plane by plane. */
+#define ROW_IN_CHUNK(nth) ((nth) % SLOT_STEP * PLANES + (nth) / SLOT_STEP)
+#define SLOT_OF(nth) (slot + (nth) / SLOT_STEP * (index_t)m->plane_size + (nth) % SLOT_STEP)
+
+/* One load fetches four short columns, as loads are what a CPU runs out of. */
+INLINE index_t column_in_chunk(run r, index_t k, uint nth)
+{
+#if SHORT_COLUMNS && BLOCK == 1 && CHUNK % 4 == 0 && defined(__ENDIAN_LITTLE__)
+    return ((global const ulong *)(r.columns + k * CHUNK))[nth / 4] >> nth % 4 * 16 & USHRT_MAX;
+#else
+    return r.columns[k * CHUNK + nth / BLOCK];
+#endif
+}
+
+/* The rows of a small chunk go side by side. */
 INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t count,
                           scalar products[][WIDTH])
 {
-    scalar sums[ROWS_TOGETHER][WIDTH] = {0};
+    DECLARE_CELLS;
     run r = run_of(m, first);
 #pragma nounroll
     for (index_t k = 0; k < r.length; k++)
@@ -51,17 +65,14 @@ INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t
 #endif
         for (uint c = 0; c < BLOCK; c++) {
             index_t slot = r.first_slot + (k * BLOCK + c) * SLOT_STEP;
-            FOR_UNROLLED(i, ROWS_TOGETHER) {
-                if ((c * SLOT_STEP + i) * sizeof *m->slots % 64 == 0)
-                    FETCH_AHEAD(m->slots + slot + i, 2048);
-                add_entry(steps, SLOT_VALUE(m, slot + i),
-                          (r.base + r.columns[k * COLUMN_STEP + i / BLOCK]) * BLOCK + c, false,
-                          sums[i]);
-            }
+            FOR_UNROLLED(nth, ROWS_TOGETHER)
+                if (PLANES == 1 && (c * SLOT_STEP + nth) * sizeof *m->slots % 64 == 0)
+                    FETCH_AHEAD(m->slots + slot + nth, 2048);
+            ADD_TO_CELLS(SLOT_VALUE(m, SLOT_OF(nth)), r.base * BLOCK + c,
+                         column_in_chunk(r, k, ROW_IN_CHUNK(nth)) * BLOCK);
         }
-    FOR_UNROLLED(i, ROWS_TOGETHER)
-        EACH_COLUMN(w)
-            products[i][w] = sums[i][w];
+    FOR_UNROLLED(cell, CELLS)
+        products[ROW_IN_CHUNK(cell / WIDTH)][cell % WIDTH] = cell_total(cells, cell);
 }
 #elif IS_CPU
 #define ROWS_TOGETHER 16

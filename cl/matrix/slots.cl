@@ -2,19 +2,20 @@
  * build serves every format. */
 
 #define LAYOUT_PARAMETERS                                                                \
-    uint block, uint chunk, uint stride, uint diagonals, uint first_stored, uint mirror, \
-        uint longest_short, uint first_long_slot, global const int *restrict offsets,    \
-        global const uint *restrict chunk_start, global const uint *restrict position,   \
-        global const uint *restrict long_start
+    uint block, uint chunk, uint planes, uint stride, uint diagonals, uint first_stored, \
+        uint mirror, uint stencil_width, uint longest_short, uint first_long_slot,       \
+        global const int *restrict offsets, global const uint *restrict chunk_start,     \
+        global const uint *restrict position, global const uint *restrict long_start
 
-#define LAYOUT                                                                                 \
-    {                                                                                          \
-        block, chunk, stride, diagonals, first_stored, mirror, longest_short, first_long_slot, \
-            offsets, chunk_start, position, long_start                                         \
+#define LAYOUT                                                                         \
+    {                                                                                  \
+        block, chunk, planes, stride, diagonals, first_stored, mirror, stencil_width,  \
+            longest_short, first_long_slot, offsets, chunk_start, position, long_start \
     }
 
 typedef struct {
-    uint block, chunk, stride, diagonals, first_stored, mirror, longest_short, first_long_slot;
+    uint block, chunk, planes, stride, diagonals, first_stored, mirror, stencil_width,
+        longest_short, first_long_slot;
     global const int *offsets;      /* DIA only */
     global const uint *chunk_start; /* SELL and BSR only */
     global const uint *position, *long_start;
@@ -35,9 +36,11 @@ INLINE row_slots slots_of_row(const layout *l, uint i, uint start, uint length)
         slots.first = l->first_long_slot + l->long_start[i];
     } else if (l->chunk_start) {
         uint place = l->position ? l->position[i / l->block] : i / l->block;
-        slots.step = l->chunk * l->block;
-        slots.first = l->chunk_start[place / l->chunk] * slots.step * l->block +
-                      place % l->chunk * l->block + i % l->block;
+        uint in_chunk = place % l->chunk * l->block + i % l->block;
+        slots.step = l->chunk * l->block / l->planes;
+        slots.first = in_chunk % l->planes * (l->first_long_slot / l->planes) +
+                      l->chunk_start[place / l->chunk] * slots.step * l->block +
+                      in_chunk / l->planes;
     }
     return slots;
 }
@@ -65,4 +68,12 @@ INLINE uint slot_of(const layout *l, row_slots slots, uint k, uint i, uint j)
     if (low == l->diagonals || l->offsets[low] != offset)
         return NO_SLOT;
     return (low - l->first_stored) * l->stride + (mirrored ? j : i);
+}
+
+/* Where the table of a matrix of stencils has entry k of row i. */
+INLINE uint slot_in_table(const layout *l, uint stencil, uint k, uint i, uint j)
+{
+    layout of_one_row = *l;
+    of_one_row.stride = 1;
+    return stencil * l->stencil_width + slot_of(&of_one_row, (row_slots){0}, k, i, j) - i;
 }

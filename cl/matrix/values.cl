@@ -236,6 +236,8 @@ INLINE scalar load_entry(const layout *l, row_slots places, uint k, uint i, uint
     uint slot = slot_of(l, places, k, i, j);
     if (slot == NO_SLOT)
         return ZERO;
+    if (l->stencil_width)
+        return table[slot_in_table(l, ((global const uchar *)slots)[i], k, i, j)];
     scalar value = table ? table[((global const uchar *)slots)[slot]] : slots[slot];
     return l->mirror == MIRROR_CONJUGATE && j < i ? conjugate(value) : value;
 }

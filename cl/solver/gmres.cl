@@ -55,105 +55,98 @@ enum { PROJECTIONS, CORRECTIONS, COSINES, SINES, RIGHT_SIDE, WEIGHTS, LISTS };
 
 /* Steps that sweep the basis take a strip of entries for a row. On a CPU that is long, so that the
  * innermost loops run along a vector; on a GPU it is one entry. */
-#define IN_STRIP(e, i, strip)              \
-    for (index_t e = 0, i = (strip)*STRIP; \
-         e < (STRIP == 1 ? 1 : min((index_t)STRIP, s->entries - (strip)*STRIP)); e++, i++)
+#define STRIP_LENGTH(strip) (STRIP == 1 ? 1 : min((index_t)STRIP, s->entries - (strip)*STRIP))
+#define IN_STRIP(e, i, strip) \
+    for (index_t e = 0, i = (strip)*STRIP; e < STRIP_LENGTH(strip); e++, i++)
 
 #if ALL_STAGES && IS_CPU
 #define ROWS_NOW(s, rows) (MULTIPLIES(s) ? (rows) : ((rows) + STRIP - 1) / STRIP)
 #endif
 
 /* A batch of basis vectors has its loads in flight together; past the end it repeats the last. */
-#define TOGETHER (IS_CPU ? 4 : 8)
+#define TOGETHER 8
 
-#if IS_CPU && COMPLEX && ROW_STEP == 1
-/* Loops over complex values are not vectorised, so these two run over their parts. */
-#define PARTS_OF(k, strip) ((global const real *)&IN_SLOT(k, (strip)*STRIP))
-#define EACH_PART(e, strip) \
-    for (index_t e = 0; e < 2 * min((index_t)STRIP, s->entries - (strip)*STRIP); e++)
+/* A CPU takes the complex entries of a strip in packs, and what is left one by one. */
+#define IN_PACKS (IS_CPU && COMPLEX && ROW_STEP == 1 && STRIP > 1)
+#define PACKED(strip) (IN_PACKS ? STRIP_LENGTH(strip) / IN_PACK * IN_PACK : 0)
+#define EACH_PACK(e, i, strip) \
+    for (index_t e = 0, i = (strip)*STRIP; e < PACKED(strip); e += IN_PACK, i += IN_PACK)
+#define EACH_SINGLE(e, i, strip) \
+    for (index_t e = PACKED(strip), i = (strip)*STRIP + e; e < STRIP_LENGTH(strip); e++, i++)
 
-INLINE void combine(step_t *s, global const scalar *weight, uint count, index_t strip,
-                    uint first_slot, scalar *sum)
+/* Subtracts weight[k] basis[k] from w, for k < count. */
+INLINE void subtract(step_t *s, global const scalar *weight, uint count, index_t strip,
+                     uint first_slot, scalar *w)
 {
-    real by_re[2 * STRIP], by_im[2 * STRIP];
-    EACH_PART(e, strip)
-        by_re[e] = by_im[e] = 0;
     for (uint first = 0; first < count; first += TOGETHER) {
         scalar factor[TOGETHER];
         FOR_UNROLLED(b, TOGETHER)
-            factor[b] = first + b < count ? weight[min(first + b, count - 1)] : ZERO;
-        EACH_PART(e, strip)
+            factor[b] = first + b < count ? -weight[min(first + b, count - 1)] : ZERO;
+#define OF_BATCH(b, i) IN_SLOT(first_slot + (b ? min(first + b, count - 1) : first), i)
+#if IN_PACKS
+        EACH_PACK(e, i, strip)
+        {
+            pack by_real = PACK_AT(w + e), by_imag = 0;
             FOR_UNROLLED(b, TOGETHER) {
-                real part = PARTS_OF(first_slot + min(first + b, count - 1), strip)[e];
-                by_re[e] += factor[b].x * part;
-                by_im[e] += factor[b].y * part;
+                by_real += factor[b].x * PACK_AT(&OF_BATCH(b, i));
+                by_imag += factor[b].y * PACK_AT(&OF_BATCH(b, i));
             }
-    }
-    IN_STRIP(e, i, strip)
-        sum[e] = (scalar)(by_re[2 * e] - by_im[2 * e + 1], by_re[2 * e + 1] + by_im[2 * e]);
-}
-
-INLINE void add_dots(step_t *s, index_t strip, const scalar *w)
-{
-#if __clang_major__ >= 12
-#pragma clang fp reassociate(on)
+            pack both = by_real - CONJUGATING * PARTS_SWAPPED(by_imag);
+            FOR_UNROLLED(k, IN_PACK)
+                w[e + k] = FROM_PACK(both, k);
+        }
 #endif
-    real plain[2 * STRIP], turned[2 * STRIP];
-    IN_STRIP(e, i, strip) {
-        vstore2(w[e], e, plain);
-        vstore2((scalar)(w[e].y, -w[e].x), e, turned);
-    }
-    for (uint first = 0; first < AT_ONCE && s->first + first <= J; first += TOGETHER) {
-        real re[TOGETHER] = {0}, im[TOGETHER] = {0};
-        EACH_PART(e, strip)
-            FOR_UNROLLED(b, TOGETHER) {
-                real part = PARTS_OF(min(s->first + first + b, J), strip)[e];
-                re[b] += part * plain[e];
-                im[b] += part * turned[e];
-            }
+        EACH_SINGLE(e, i, strip)
         FOR_UNROLLED(b, TOGETHER)
-            SUM(first + b, (scalar)(re[b], im[b]));
-    }
-}
-#else
-/* The sum of weight[k] basis[k] over k < count. */
-INLINE void combine(step_t *s, global const scalar *weight, uint count, index_t strip,
-                    uint first_slot, scalar *sum)
-{
-    IN_STRIP(e, i, strip)
-        sum[e] = ZERO;
-    for (uint first = 0; first < count; first += TOGETHER) {
-        scalar factor[TOGETHER];
-        FOR_UNROLLED(b, TOGETHER)
-            factor[b] = first + b < count ? weight[min(first + b, count - 1)] : ZERO;
-        IN_STRIP(e, i, strip)
-            FOR_UNROLLED(b, TOGETHER) {
-                uint k = b ? min(first + b, count - 1) : first;
-                sum[e] = mul_add(factor[b], IN_SLOT(first_slot + k, i), sum[e]);
-            }
+            w[e] = mul_add(factor[b], OF_BATCH(b, i), w[e]);
     }
 }
 
-/* Of w with AT_ONCE basis vectors from `first`. */
+#if IS_CPU /* one copy of the loop is far quicker to build */
+#define DOTS_TOGETHER (COMPLEX ? 4 : TOGETHER)
+
+/* Of w with itself, and with AT_ONCE basis vectors from `first`. */
 INLINE void add_dots(step_t *s, index_t strip, const scalar *w)
 {
-#if IS_CPU /* one copy of the loop is far quicker to build */
-    for (uint first = 0; first < AT_ONCE && s->first + first <= J; first += TOGETHER) {
-        scalar dots[TOGETHER] = {0};
-        IN_STRIP(e, i, strip)
-            FOR_UNROLLED(b, TOGETHER)
-                dots[b] =
-                    accumulate(dots[b], conj_mul(IN_SLOT(min(s->first + first + b, J), i), w[e]));
-        FOR_UNROLLED(b, TOGETHER)
+    for (uint first = 0; first < AT_ONCE && (!first || s->first + first <= J);
+         first += DOTS_TOGETHER) {
+        scalar dots[DOTS_TOGETHER] = {0}, squared = ZERO;
+#define DOTTED(b, i) IN_SLOT(min(s->first + first + b, J), i)
+#if IN_PACKS
+        pack like[DOTS_TOGETHER] = {0}, unlike[DOTS_TOGETHER] = {0}, squares = 0;
+        EACH_PACK(e, i, strip)
+        {
+            pack own = PACK_AT(w + e);
+            squares += own * own;
+            FOR_UNROLLED(b, DOTS_TOGETHER) {
+                like[b] += PACK_AT(&DOTTED(b, i)) * own;
+                unlike[b] += PACK_AT(&DOTTED(b, i)) * PARTS_SWAPPED(own);
+            }
+        }
+        squared = from_real(sum_of_parts(squares));
+        FOR_UNROLLED(b, DOTS_TOGETHER)
+            dots[b] = (scalar)(sum_of_parts(like[b]), sum_of_parts(CONJUGATING * unlike[b]));
+#endif
+        EACH_SINGLE(e, i, strip)
+        {
+            squared = accumulate(squared, from_real(abs_squared(w[e])));
+            FOR_UNROLLED(b, DOTS_TOGETHER)
+                dots[b] = accumulate(dots[b], conj_mul(DOTTED(b, i), w[e]));
+        }
+        SUM(AT_ONCE, first ? ZERO : squared);
+        FOR_UNROLLED(b, DOTS_TOGETHER)
             SUM(first + b, dots[b]);
     }
+}
 #else
+INLINE void add_dots(step_t *s, index_t i, const scalar *w)
+{
+    SUM(AT_ONCE, from_real(abs_squared(*w)));
     FOR_UNROLLED(batch, AT_ONCE / TOGETHER)
         if (s->first + batch * TOGETHER <= J)
             FOR_UNROLLED(b, TOGETHER)
                 SUM(batch * TOGETHER + b,
-                    conj_mul(IN_SLOT(min(s->first + batch * TOGETHER + b, J), strip), *w));
-#endif
+                    conj_mul(IN_SLOT(min(s->first + batch * TOGETHER + b, J), i), *w));
 }
 #endif
 
@@ -170,12 +163,14 @@ INLINE void start_finish(step_t *s)
 /* w gives basis vector J, and v, the input of the next product. */
 INLINE void extend_row(step_t *s, index_t strip)
 {
-    scalar stray[STRIP];
-    combine(s, LIST(CORRECTIONS), is_zero(s->state.must_correct) ? 0 : J, strip, 0, stray);
+    scalar w[STRIP];
+    IN_STRIP(e, i, strip)
+        w[e] = AT(w, i);
+    subtract(s, LIST(CORRECTIONS), is_zero(s->state.must_correct) ? 0 : J, strip, 0, w);
     IN_STRIP(e, i, strip) {
-        scalar w = (AT(w, i) - stray[e]) * (1 / real_part(s->state.length));
-        AT(v, i) = PRECONDITIONED(i, w);
-        IN_SLOT(J, i) = w;
+        scalar unit = w[e] * (1 / real_part(s->state.length));
+        AT(v, i) = PRECONDITIONED(i, unit);
+        IN_SLOT(J, i) = unit;
     }
 }
 
@@ -235,14 +230,10 @@ INLINE void project(step_t *s, index_t strip, bool again)
 /* Onto AT_ONCE basis vectors from `first`; `again` is the second pass. */
 INLINE void project(step_t *s, index_t strip, bool again)
 {
-    scalar w[STRIP], along[STRIP];
+    scalar w[STRIP];
     IN_STRIP(e, i, strip)
         w[e] = AT(w, i);
-    combine(s, LIST(PROJECTIONS), again && s->first == 0 ? J + 1 : 0, strip, 0, along);
-    IN_STRIP(e, i, strip) {
-        w[e] -= along[e];
-        SUM(AT_ONCE, from_real(abs_squared(w[e])));
-    }
+    subtract(s, LIST(PROJECTIONS), again && s->first == 0 ? J + 1 : 0, strip, 0, w);
     add_dots(s, strip, w);
     if (s->first != 0)
         return;
@@ -356,8 +347,8 @@ INLINE void weights_row(step_t *s, index_t i)
 /* v is the correction here. */
 INLINE void assemble_row(step_t *s, index_t strip)
 {
-    scalar sum[STRIP];
-    combine(s, LIST(WEIGHTS), J, strip, GENERAL ? s->restart : 0, sum);
+    scalar negated[STRIP] = {0};
+    subtract(s, LIST(WEIGHTS), J, strip, GENERAL ? s->restart : 0, negated);
     IN_STRIP(e, i, strip)
-        AT(v, i) = PRECONDITIONED(i, sum[e]);
+        AT(v, i) = PRECONDITIONED(i, -negated[e]);
 }

@@ -30,11 +30,11 @@
  * row. Both move into the product's kernel where that pays.
  *
  * A product may come in parts, so that listed rows can wait for other processes. STEP_PART is
- *     PACKS      part_values[k] = x[part_list[k]], and nothing else
- *     UNLISTED   the step on the other rows; it leaves the products of the listed ones in
- *                part_values, and its sums in part_totals. For each 32 rows, part_list has a word
- *                of their bits and the place in the list of the first that is set.
- *     LISTED     the step on the rows part_list[k], from those products and sums
+ *     PART_PACKS     part_values[k] = x[part_list[k]], and nothing else
+ *     PART_UNLISTED  the step on the other rows; it leaves the products of the listed ones in
+ *                    part_values, and its sums in part_totals. For each 32 rows, part_list has a
+ *                    word of their bits and the place in the list of the first that is set.
+ *     PART_LISTED    the step on the rows part_list[k], from those products and sums
  *
  * With REPEATS one launch runs the step up to most_rounds(s) times, each after begin_round(s) and
  * the finish() of the round before, until the gate closes. A round may do without the product
@@ -120,9 +120,9 @@ INLINE scalar times(scalar factor, scalar value)
     return imag_part(factor) == 0 ? real_part(factor) * value : mul(factor, value);
 }
 
-#define PACKS 1
-#define UNLISTED 2
-#define LISTED 3
+#define PART_PACKS 1
+#define PART_UNLISTED 2
+#define PART_LISTED 3
 #if STEP_PART
 #define PART_FIELDS(F)             \
     F(ARRAY, uint, part_list)      \

@@ -30,7 +30,7 @@ typedef int matrix;
 #define INTERIOR_END 0
 #endif
 
-#if SUMS && !FORMS_ONLY && STEP_PART != PACKS
+#if SUMS && !FORMS_ONLY && STEP_PART != PART_PACKS
 #define REDUCES 1
 #else
 #define REDUCES 0
@@ -64,12 +64,12 @@ INLINE void end_row(step_t *steps, const matrix *m, index_t i, const scalar *pro
             continue;
 #if HAS_MATRIX
         s->product = add_long_row(m, s, i, product[w]);
-#elif STEP_PART == LISTED
+#elif STEP_PART == PART_LISTED
         s->product = product[w];
 #elif HAS_INPUT && !FORMS_ONLY
         s->product = AT(ready, i);
 #endif
-#if STEP_PART == UNLISTED
+#if STEP_PART == PART_UNLISTED
         uint bits = s->part_list[i / 32 * 2], bit = 1u << i % 32;
         if (bits & bit) {
             s->part_values[s->part_list[i / 32 * 2 + 1] + popcount(bits & (bit - 1))] = s->product;
@@ -106,7 +106,7 @@ INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, b
 #elif STEP_PART
     i = steps->part_list[position];
     begin_row(steps, i);
-#if STEP_PART == PACKS
+#if STEP_PART == PART_PACKS
     steps->part_values[position] = steps->own;
     return;
 #endif
@@ -123,17 +123,23 @@ INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, b
 }
 
 #if ROWS_TOGETHER
+/* The products of several sets of rows come first, so that one long loop can end them all. */
+#define STRIP_ROWS \
+    (ROWS_TOGETHER * (ROWS_TOGETHER * WIDTH < 128 ? 128 / (ROWS_TOGETHER * WIDTH) : 1))
+
 /* multiply_rows() saves a sixth by not guarding zeros, so rows that came out infinite are redone.
  */
-INLINE void visit_together(step_t *steps, const matrix *m, index_t first, index_t count)
+INLINE void visit_strip(step_t *steps, const matrix *m, index_t first, index_t count)
 {
-    scalar products[ROWS_TOGETHER][WIDTH], total = ZERO;
-    multiply_rows(m, steps, first, count, products);
-    for (index_t k = 0; k < count; k++)
-        EACH_COLUMN(w)
-            total = accumulate(total, products[k][w]);
+    scalar products[STRIP_ROWS][WIDTH];
 #pragma nounroll
-    for (index_t k = 0; k < count && !is_finite(total); k++) {
+    for (index_t k = 0; k < count; k += ROWS_TOGETHER)
+        multiply_rows(m, steps, first + k, min(count - k, (index_t)ROWS_TOGETHER), products + k);
+    ulong any_infinite = 0;
+    for (index_t part = 0; part < count * WIDTH * (1 + COMPLEX); part++)
+        any_infinite |= fabs(((const real *)products)[part]) < INFINITY ? 0 : ULONG_MAX;
+#pragma nounroll
+    for (index_t k = 0; k < count && any_infinite; k++) {
         EACH_COLUMN(w)
             products[k][w] = ZERO;
         add_row(m, steps, first + k, 0, false, products[k]);
@@ -146,18 +152,44 @@ INLINE void visit_together(step_t *steps, const matrix *m, index_t first, index_
 }
 #endif
 
+#if IN_TILES
+/* UNROLL rows of the interior, with the loads of all before the stores of any. False, and nothing
+ * is done, if a product came out infinite. */
+INLINE bool visit_tile(step_t *steps, const matrix *m, index_t i)
+{
+    step_t of_row[UNROLL];
+    scalar products[UNROLL] = {0}, total = ZERO;
+    FOR_UNROLLED(u, UNROLL) {
+        of_row[u] = *steps;
+        begin_row(&of_row[u], i + u * ROWS_AT_ONCE);
+        add_unguarded_row(m, &of_row[u], i + u * ROWS_AT_ONCE, &products[u]);
+        total += products[u];
+    }
+    if (!is_finite(total))
+        return false;
+    FOR_UNROLLED(u, UNROLL)
+        end_row(&of_row[u], m, i + u * ROWS_AT_ONCE, &products[u]);
+    return true;
+}
+#endif
+
+/* Going backward starts on the rows that the last kernel left in the cache. */
+#define IN_TURN(k, count) (BACKWARD ? (count)-1 - (k) : (k))
+#define SHARE_BEGIN(n) RUN_START(n, IN_TURN(GROUP, GROUPS))
+#define SHARE_END(n) RUN_START(n, IN_TURN(GROUP, GROUPS) + 1)
+
 INLINE void visit_all(step_t *steps, const matrix *m, uint rows, local scalar *scratch)
 {
 #if ROWS_TOGETHER
     for (index_t i = 0; !MULTIPLIES(steps) && i < rows; i++)
         visit(steps, m, i, true, false, scratch);
-    FOR_EACH(set, MULTIPLIES(steps) ? (rows + ROWS_TOGETHER - 1) / ROWS_TOGETHER : 0) {
-        index_t first = (index_t)set * ROWS_TOGETHER;
-        visit_together(steps, m, first, min(rows - first, (index_t)ROWS_TOGETHER));
-    }
+    uint sets = MULTIPLIES(steps) ? (rows + ROWS_TOGETHER - 1) / ROWS_TOGETHER : 0;
+    index_t end = min((index_t)SHARE_END(sets) * ROWS_TOGETHER, (index_t)rows);
+    for (index_t i = (index_t)SHARE_BEGIN(sets) * ROWS_TOGETHER; i < end; i += STRIP_ROWS)
+        visit_strip(steps, m, i, min(end - i, (index_t)STRIP_ROWS));
 #elif IS_CPU
-    index_t end = RUN_START(rows, GROUP + 1), interior_end = min(end, (index_t)INTERIOR_END);
-    for (index_t i = RUN_START(rows, GROUP); i < end; i++) {
+    index_t end = SHARE_END(rows), interior_end = min(end, (index_t)INTERIOR_END);
+    for (index_t i = SHARE_BEGIN(rows); i < end; i++) {
         if (i >= INTERIOR_BEGIN && MULTIPLIES(steps))
             for (; i < interior_end; i++)
                 visit(steps, m, i, true, true, scratch);
@@ -165,12 +197,15 @@ INLINE void visit_all(step_t *steps, const matrix *m, uint rows, local scalar *s
             visit(steps, m, i, true, false, scratch);
     }
 #else
-    /* Going backward starts on the rows that the last kernel left in the cache. */
     uint tiles = (rows + TILE - 1) / TILE;
     for (uint t = GROUP, item = ITEM; t < tiles; t += GROUPS) {
-        uint first = (BACKWARD ? tiles - 1 - t : t) * TILE, i = first + item / (SPREAD * LANES);
+        uint first = IN_TURN(t, tiles) * TILE, i = first + item / (SPREAD * LANES);
 #if SORTED /* a window's first rows are its longest, so the teams take turns at whole rows */
         item = (item + 3 * (TEAM > SPREAD * LANES ? TEAM : SPREAD * LANES)) % GROUP_SIZE;
+#endif
+#if IN_TILES
+        if (first >= INTERIOR_BEGIN && first + TILE <= INTERIOR_END && visit_tile(steps, m, i))
+            continue;
 #endif
         if (UNROLL > 1 && !HAS_MATRIX && first + TILE <= rows) {
 #if STORES_LAST && WIDTH == 1
@@ -245,7 +280,7 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
     EACH_COLUMN(w)
         EACH_SUM(k)
             steps[w].sum[k] = ZERO;
-#if STEP_PART == LISTED
+#if STEP_PART == PART_LISTED
     if (ITEM == 0)
         EACH_SUM(k)
             steps->sum[k] = steps->part_totals[k];
@@ -260,7 +295,7 @@ INLINE void conclude(step_t *steps, global scalar *partials, uint groups, local 
         FIELDS(RELOAD)
     }
     reduce_group(steps, scratch, of_teams);
-#if STEP_PART == UNLISTED
+#if STEP_PART == PART_UNLISTED
     if (ITEM == 0)
         EACH_SUM(k)
             steps->part_totals[k] = steps->sum[k];

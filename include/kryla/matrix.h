@@ -63,6 +63,7 @@ typedef struct kryla_matrix_info {
     int half_stored;    /**< one triangle serves both */
     int short_columns;  /**< columns are 16-bit offsets */
     int table_size;     /**< distinct values, if entries are one-byte codes; else 0 */
+    int stencils;       /**< distinct rows, if whole rows are one-byte codes; else 0 */
 } kryla_matrix_info;
 
 /** Copies a matrix to the device and stores it, without loss, in the format that suits it.

@@ -49,7 +49,10 @@ kryla_status bench_load_matrix(bench *b, bench_result *result)
     double ratio = (double)m->bytes / plain_size(b);
     append(result->note, sizeof result->note, "%s%s%s%s, %.2f of %s", m->format,
            m->half_stored ? "+half" : "", m->short_columns ? "+short" : "",
-           m->table_size ? "+table" : "", ratio, b->host.block > 1 ? "BSR" : "CSR");
+           m->stencils     ? "+stencils"
+           : m->table_size ? "+table"
+                           : "",
+           ratio, b->host.block > 1 ? "BSR" : "CSR");
     json_object_update_new(result->details,
                            json_pack("{ss sI sI so}", "format", m->format, "matrix_bytes",
                                      (json_int_t)m->bytes, "map_bytes", (json_int_t)m->map_bytes,

@@ -30,6 +30,8 @@ static void print_info(const problem *p)
         printf(", 16-bit columns");
     if (m->table_size)
         printf(", a table of %d values", m->table_size);
+    if (m->stencils)
+        printf(", a table of %d stencils", m->stencils);
     if (m->long_rows)
         printf(", long rows apart: %" PRId64, m->long_rows);
     printf("\nmemory     %s", bytes_phrase((double)m->bytes).text);
@@ -49,11 +51,12 @@ static json_t *info_json(const problem *p)
                           m->properties & KRYLA_DEFINITE_DIAGONAL, "longest_row",
                           (json_int_t)m->longest_row, "bandwidth", (json_int_t)m->bandwidth,
                           "diagonals", (json_int_t)m->diagonals, "block", m->block));
-    json_object_update_new(
-        object, json_pack("{si si sb sb si sI sI sI}", "chunk", m->chunk, "sigma", m->sigma,
-                          "half_stored", m->half_stored, "short_columns", m->short_columns,
-                          "table_size", m->table_size, "long_rows", (json_int_t)m->long_rows,
-                          "bytes", (json_int_t)m->bytes, "map_bytes", (json_int_t)m->map_bytes));
+    json_object_update_new(object,
+                           json_pack("{si si sb sb si si sI sI sI}", "chunk", m->chunk, "sigma",
+                                     m->sigma, "half_stored", m->half_stored, "short_columns",
+                                     m->short_columns, "table_size", m->table_size, "stencils",
+                                     m->stencils, "long_rows", (json_int_t)m->long_rows, "bytes",
+                                     (json_int_t)m->bytes, "map_bytes", (json_int_t)m->map_bytes));
     return object;
 }
 

@@ -7,8 +7,9 @@ program *pattern_program(context *ctx)
 
 program *values_program(context *ctx, kryla_type type)
 {
-    return program_get(ctx, "matrix/scramble.cl matrix/slots.cl matrix/values.cl", "-DSCALAR=%s",
-                       type_name(type));
+    return program_get(ctx,
+                       "matrix/scramble.cl matrix/slots.cl matrix/values.cl matrix/stencils.cl",
+                       "-DSCALAR=%s", type_name(type));
 }
 
 program *assembly_program(context *ctx)

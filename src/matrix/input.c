@@ -154,7 +154,10 @@ static matrix *make_whole(intake *in, const void *values, size_t count)
         arena_keep(&A->base.storage, in->map.source);
         note(ctx, 1, "matrix: %zu x %zu, %zu entries of %s, stored as %s%s%s", in->m.rows,
              in->m.cols, in->m.nnz, type_name(in->m.type), matrix_format_name(A),
-             A->layout.mirror ? ", one triangle" : "", A->table ? ", with a table of values" : "");
+             layout_mirror(&A->layout) ? ", one triangle" : "",
+             A->layout.stencil_width ? ", with a table of stencils"
+             : A->table              ? ", with a table of values"
+                                     : "");
         stopwatch_stop(ctx, in->watch, &A->base.compile_seconds, &A->base.upload_seconds,
                        &A->base.setup_seconds);
     }

@@ -15,9 +15,7 @@ enum {
 };
 enum { SET_SIZE = 1024, SAMPLE_ROWS = 509 };
 
-/* Many work-items that raise one word at once are slow, so a launch on every few rows goes first.
- * This gives its distance between rows, then 1, then 0. */
-static size_t next_row_step(const context *ctx, const csr *m, size_t step)
+size_t inspect_row_step(const context *ctx, const csr *m, size_t step)
 {
     if (step)
         return step > 1;
@@ -57,7 +55,7 @@ size_t inspect_blocks(context *ctx, const csr *m, size_t smallest, size_t larges
         return 1;
     arena scratch = arena_on(ctx);
     buffer *rejected = arena_zeros(&scratch, 1, sizeof(uint32_t));
-    for (size_t step = 0; (step = next_row_step(ctx, m, step));)
+    for (size_t step = 0; (step = inspect_row_step(ctx, m, step));)
         launch(pattern_program(ctx), "reject_blocks", grid_reducing(ctx, divide_up(m->rows, step)),
                ARGS(arg_u32(m->rows), arg_u32(step), arg_u32(smallest), arg_u32(candidates),
                     arg_in(m->row_start), arg_in(m->col), arg_inout(rejected)));
@@ -93,7 +91,7 @@ offset_list inspect_offsets(arena *a, const csr *m, size_t bandwidth, size_t mos
     arena scratch = arena_on(ctx);
     size_t span = 2 * bandwidth + 1;
     buffer *seen = arena_zeros(&scratch, span + 1, sizeof(uint32_t));
-    for (size_t step = 0; (step = next_row_step(ctx, m, step));)
+    for (size_t step = 0; (step = inspect_row_step(ctx, m, step));)
         launch(p, "mark_offsets", sample_grid(ctx, m, step),
                ARGS(arg_u32(m->rows), arg_u32(csr_lanes(ctx, m)), arg_u32(step), arg_u32(bandwidth),
                     arg_in(m->row_start), arg_in(m->col), arg_inout(seen)));
@@ -147,7 +145,7 @@ value_facts inspect_values(arena *a, const csr *m, bool wants_table, int base)
         v.table = arena_zeros(a, CODES, type_size(m->type));
     }
     bool is_square = m->rows == m->cols;
-    for (size_t step = 0; (step = next_row_step(ctx, m, step));)
+    for (size_t step = 0; (step = inspect_row_step(ctx, m, step));)
         launch(values_program(ctx, m->type), "inspect_values", sample_grid(ctx, m, step),
                ARGS(arg_u32(m->rows), arg_u32(csr_lanes(ctx, m)), arg_u32(step), arg_u32(is_square),
                     arg_in(m->row_start), arg_in(m->col), arg_in(m->values), arg_inout(facts),

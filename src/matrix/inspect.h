@@ -9,6 +9,10 @@ typedef struct pattern_facts {
     bool canonical;
 } pattern_facts;
 
+/* Many work-items that raise one word at once are slow, so a launch on every few rows goes first.
+ * From a `step` of 0 this gives its distance between rows, then 1, then 0. */
+size_t inspect_row_step(const context *ctx, const csr *m, size_t step);
+
 /* The one call here that takes unsorted rows. */
 pattern_facts inspect_pattern(context *ctx, const csr *m);
 
@@ -16,7 +20,7 @@ pattern_facts inspect_pattern(context *ctx, const csr *m);
  * The range has at most 32 sizes. */
 size_t inspect_blocks(context *ctx, const csr *m, size_t smallest, size_t largest);
 
-enum { LAST_OFFSETS = 16 };
+enum { LAST_OFFSETS = 32 };
 
 /* The distinct offsets, rising, as ints. */
 typedef struct offset_list {

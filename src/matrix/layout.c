@@ -6,34 +6,39 @@ enum { MOST_DIAGONALS = 1024, MOST_FORCED_DIAGONALS = 65536 };
 /* A CPU reads more diagonals than this slower than it reads twice the bytes in one stream. */
 enum { MOST_CPU_DIAGONALS = 40 };
 
+enum { MOST_PLANES = 8 };
+
 /* The most that a chosen format may take, over the size of CSR or BSR. */
 static const double memory_allowance = 1.12;
 
+mirror layout_mirror(const layout *l)
+{
+    return l->stencil_width ? MIRROR_NONE : l->mirror;
+}
+
 size_t layout_stored_diagonals(const layout *l)
 {
-    return l->diagonals.count - (l->mirror ? l->diagonals.negative : 0);
+    return l->diagonals.count - (layout_mirror(l) ? l->diagonals.negative : 0);
 }
 
 size_t layout_slots(const layout *l)
 {
-    return l->format == FORMAT_DIA ? layout_stored_diagonals(l) * l->stride : l->slots;
+    if (l->format != FORMAT_DIA)
+        return l->slots;
+    return (l->stencil_width ? 1 : layout_stored_diagonals(l)) * l->stride;
 }
 
 void layout_launch(const layout *l, program *p, const char *kernel, grid g,
                    const argument *arguments, size_t count)
 {
-    const argument own[] = {arg_u32(MAX(l->block, 1)),
-                            arg_u32(MAX(l->chunk, 1)),
-                            arg_u32(l->stride),
-                            arg_u32(l->diagonals.count),
-                            arg_u32(l->diagonals.count - layout_stored_diagonals(l)),
-                            arg_u32(l->mirror),
-                            arg_u32(l->longest_short),
-                            arg_u32(l->first_long_slot),
-                            arg_in(l->diagonals.offsets),
-                            arg_in(l->chunk_start),
-                            arg_in(l->position),
-                            arg_in(l->long_start)};
+    const argument own[] = {
+        arg_u32(MAX(l->block, 1)),    arg_u32(MAX(l->chunk, 1)),
+        arg_u32(l->planes),           arg_u32(l->stride),
+        arg_u32(l->diagonals.count),  arg_u32(l->diagonals.count - layout_stored_diagonals(l)),
+        arg_u32(layout_mirror(l)),    arg_u32(l->stencil_width),
+        arg_u32(l->longest_short),    arg_u32(l->first_long_slot),
+        arg_in(l->diagonals.offsets), arg_in(l->chunk_start),
+        arg_in(l->position),          arg_in(l->long_start)};
     argument all[MAX_ARGUMENTS];
     memcpy(all, arguments, count * sizeof *all);
     memcpy(all + count, own, sizeof own);
@@ -214,9 +219,20 @@ static void store_columns(const planner *p, arena *a, layout *l)
 static size_t usual_chunk(const planner *p, const layout *l)
 {
     const device_traits *t = &p->ctx->device.traits;
+    size_t in_register = type_is_complex(p->m->type) ? 2 : 4;
+    if (t->cpu && l->block <= MOST_PLANES)
+        return MAX(floor_power_of_two(4 * in_register / l->block), in_register);
     if (t->cpu)
-        return floor_power_of_two((type_is_complex(p->m->type) ? 8 : 16) / l->block);
+        return 1;
     return MAX((size_t)t->simd_width / (l->block == 1 && l->lanes > 2 ? l->lanes : 1), 1);
+}
+
+/* A CPU core fetches several streams faster than one, but only wide entries keep it waiting. */
+static size_t count_planes(const planner *p, const layout *l)
+{
+    if (!p->ctx->device.traits.cpu || l->chunk == 1 || l->block > MOST_PLANES)
+        return 1;
+    return l->block > 1 ? l->block : type_size(p->m->type) > 8 && l->chunk % 8 == 0 ? 4 : 1;
 }
 
 static bool plan_sell(const planner *p, arena *a, layout *l)
@@ -230,6 +246,7 @@ static bool plan_sell(const planner *p, arena *a, layout *l)
     l->lanes = lanes_to_fill(p, l->block > 1 ? 4 : 16);
     l->batch = l->block > 1 ? MIN(MAX(24 / l->block, 1), 4) : p->mean_length <= 4 ? 4 : 8;
     l->chunk = o->chunk > 0 ? (size_t)o->chunk : usual_chunk(p, l);
+    l->planes = count_planes(p, l);
     plan_long_rows(p, a, l->lanes, l);
 
     /* Sorting scatters the writes, so windows grow only while padding costs more than that. */

@@ -12,8 +12,10 @@ typedef struct layout {
     offset_list diagonals;
     size_t stride;
     mirror mirror;
+    size_t stencil_width; /* if a slot is the code of a whole row: see stencils.h */
 
     size_t block, chunk, sigma, batch;
+    size_t planes;                              /* arrays that share the rows of each chunk */
     size_t fixed_length;                        /* the width of every chunk, or 0 */
     buffer *chunk_start, *chunk_base, *columns; /* with a base, columns are 16-bit offsets */
     buffer *row_at, *position;                  /* the sorted order and its inverse */
@@ -27,6 +29,8 @@ typedef struct layout {
 layout layout_create(arena *a, const csr *m, const pattern_facts *facts, size_t block,
                      mirror symmetry, const options *o);
 
+/* How the stored diagonals give the others. Stencils have them all. */
+mirror layout_mirror(const layout *l);
 size_t layout_stored_diagonals(const layout *l);
 size_t layout_slots(const layout *l);
 

@@ -1,53 +1,65 @@
 /* A matrix's life: storing its values, renewing them, and giving them back. */
 #include "matrix/matrix.h"
 #include "matrix/split.h"
+#include "matrix/stencils.h"
 
 /* A table costs a dependent load, which tiny matrices do not win back. */
 enum { TABLE_FROM = 2048, LARGEST_DETECTED_BLOCK = 32 };
 
-static void store_values(matrix *A, buffer *values, const value_facts *v)
+/* Makes the storage suit `wanted` and a table of `numbers` values, or leaves it after a failure. */
+static void provide_storage(matrix *A, const layout *wanted, size_t numbers)
 {
-    context *ctx = A->base.ctx;
     arena *storage = &A->base.storage;
-    layout *l = &A->layout;
     size_t size = type_size(A->base.type);
-    bool coded = v->distinct && (!A->slots || A->table);
-    mirror symmetry = l->mirror ? v->mirror : MIRROR_NONE;
-
-    buffer *slots = A->slots, *table = coded ? A->table : NULL;
-    layout wanted = *l;
-    wanted.mirror = symmetry;
-    if (!slots || coded != (A->table != NULL) || symmetry != l->mirror) {
-        bool is_padded = l->format != FORMAT_CSR;
-        slots = (is_padded ? arena_zeros : arena_buffer)(storage, layout_slots(&wanted),
-                                                         coded ? 1 : size);
-        table = coded && !table ? arena_buffer(storage, CODES, size) : table;
-    }
-    if (failed(ctx)) {
-        if (slots != A->slots)
-            arena_drop(storage, slots);
+    if (A->slots && numbers * size == buffer_size(A->table) && wanted->mirror == A->layout.mirror)
+        return;
+    bool is_padded = wanted->format != FORMAT_CSR;
+    buffer *slots =
+        (is_padded ? arena_zeros : arena_buffer)(storage, layout_slots(wanted), numbers ? 1 : size);
+    buffer *table = numbers ? arena_buffer(storage, numbers, size) : NULL;
+    if (failed(A->base.ctx)) {
+        arena_drop(storage, slots);
         return;
     }
-    if (A->slots && slots != A->slots) {
+    if (A->slots)
         A->slots->retired = true;
-        arena_drop(storage, A->slots);
-    }
-    if (table != A->table)
-        arena_drop(storage, A->table);
-    *l = wanted;
+    arena_drop(storage, A->slots);
+    arena_drop(storage, A->table);
+    A->layout = *wanted;
     A->slots = slots;
     A->table = table;
-    A->distinct = coded ? v->distinct : 0;
+}
+
+/* A matrix that has once needed more room does not go back to less. */
+static void store_values(matrix *A, arena *scratch, buffer *values, const value_facts *v)
+{
+    context *ctx = A->base.ctx;
+    csr m = A->pattern;
+    m.values = values;
+    bool coded = v->distinct && (!A->slots || A->table);
+    stencil_set stencils = {0};
+    if (coded && (!A->slots || A->layout.stencil_width))
+        stencils = stencils_find(scratch, &A->layout, &m);
+
+    layout wanted = A->layout;
+    wanted.mirror = wanted.mirror ? v->mirror : MIRROR_NONE;
+    wanted.stencil_width = stencils.width;
+    provide_storage(A, &wanted, coded ? CODES * MAX(stencils.width, 1) : 0);
+    if (failed(ctx))
+        return;
+    A->distinct = stencils.count ? stencils.count : coded ? v->distinct : 0;
     if (!A->is_derived)
         A->base.properties = v->properties;
     A->base.version++;
 
-    const csr *m = &A->pattern;
-    buffer_copy(v->table, 0, table, 0, buffer_size(table));
-    layout_launch(l, values_program(ctx, m->type), "store_values", csr_grid(ctx, m),
-                  ARGS(arg_u32(m->rows), arg_u32(csr_lanes(ctx, m)), arg_in(m->row_start),
-                       arg_in(m->col), arg_in(values), arg_in(coded ? v->set : NULL),
-                       arg_out(slots)));
+    buffer_copy(stencils.count ? stencils.table : v->table, 0, A->table, 0, buffer_size(A->table));
+    if (stencils.count)
+        buffer_copy(stencils.of_row, 0, A->slots, 0, m.rows);
+    else
+        layout_launch(&A->layout, values_program(ctx, m.type), "store_values", csr_grid(ctx, &m),
+                      ARGS(arg_u32(m.rows), arg_u32(csr_lanes(ctx, &m)), arg_in(m.row_start),
+                           arg_in(m.col), arg_in(values), arg_in(coded ? v->set : NULL),
+                           arg_out(A->slots)));
 }
 
 static value_facts examine(const matrix *A, arena *scratch, buffer *values)
@@ -68,7 +80,7 @@ void matrix_set_values(matrix *A, buffer *values)
     arena scratch = arena_on(A->base.ctx);
     value_facts v = examine(A, &scratch, values);
     bool touches_values = !failed(A->base.ctx) && !A->is_derived;
-    store_values(A, values, &v);
+    store_values(A, &scratch, values, &v);
     for (size_t k = 0; k < COUNT(A->transposes); k++) {
         matrix *T = A->transposes[k];
         if (T)
@@ -206,7 +218,7 @@ matrix *matrix_create(context *ctx, const csr *m, const matrix_recipe *recipe)
     if (A->is_derived && A->layout.format == FORMAT_CSR)
         A->slots = arena_keep(storage, m->values);
     else
-        store_values(A, m->values, &v);
+        store_values(A, &scratch, m->values, &v);
     arena_release(&scratch);
     return (matrix *)operator_or_null(&A->base);
 }
@@ -301,9 +313,10 @@ kryla_status kryla_matrix_describe(const kryla_matrix *handle, kryla_matrix_info
                                 .format = matrix_format_name(A),
                                 .chunk = (int)l->chunk,
                                 .sigma = (int)l->sigma,
-                                .half_stored = l->mirror != MIRROR_NONE,
+                                .half_stored = layout_mirror(l) != MIRROR_NONE,
                                 .short_columns = l->chunk_base != NULL,
-                                .table_size = (int)A->distinct};
+                                .table_size = l->stencil_width ? 0 : (int)A->distinct,
+                                .stencils = l->stencil_width ? (int)A->distinct : 0};
     return leave(handle->ctx);
 }
 

@@ -20,9 +20,9 @@ typedef struct matrix {
     layout layout;
 
     buffer *slots, *table; /* with a table, slots are one-byte codes */
-    size_t distinct;
-    bool is_derived; /* its values are not inspected */
-    bool is_spoiled; /* an update failed half-way */
+    size_t distinct;       /* values or stencils in the table */
+    bool is_derived;       /* its values are not inspected */
+    bool is_spoiled;       /* an update failed half-way */
 
     value_map map; /* from the caller's values */
     size_t given_values;

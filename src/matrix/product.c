@@ -31,7 +31,7 @@ static void bind_values(const matrix *A, step_product *product, size_t slots, bo
 
 static void bind_rows(const matrix *A, step_product *product, buffer *rows, size_t entries)
 {
-    product->files = "matrix/entries.cl matrix/csr.cl matrix/runs.cl";
+    product->files = "matrix/entries.cl matrix/cells.cl matrix/csr.cl matrix/runs.cl";
     add_arguments(product, ARGS(arg_in(rows),
                                 arg_buffer(A->pattern.col, ACCESS_READ, entries * sizeof(uint32_t)),
                                 arg_u32(A->layout.longest_short)));
@@ -39,14 +39,15 @@ static void bind_rows(const matrix *A, step_product *product, buffer *rows, size
 
 static void bind_sell(const layout *l, step_product *product)
 {
-    product->files = "matrix/entries.cl matrix/sell.cl matrix/runs.cl";
+    product->files = "matrix/entries.cl matrix/cells.cl matrix/sell.cl matrix/runs.cl";
     macro_number(&product->macros, "BLOCK", l->block);
     macro_number(&product->macros, "CHUNK", l->chunk);
+    macro_number(&product->macros, "PLANES", l->planes);
     macro_number(&product->macros, "SORTED", l->row_at != NULL);
     macro_number(&product->macros, "SHORT_COLUMNS", l->chunk_base != NULL);
     macro_number(&product->macros, "FIXED_LENGTH", l->fixed_length);
     add_arguments(product, ARGS(arg_in(l->chunk_start), arg_in(l->chunk_base), arg_in(l->columns),
-                                arg_in(l->row_at)));
+                                arg_in(l->row_at), arg_u32(l->first_long_slot / l->planes)));
 }
 
 static void bind_dia(const matrix *A, step_product *product)
@@ -54,15 +55,18 @@ static void bind_dia(const matrix *A, step_product *product)
     const layout *l = &A->layout;
     const offset_list *d = &l->diagonals;
     size_t stored = layout_stored_diagonals(l), width = 2 * (size_t)A->order + 1;
-    product->files = "matrix/entries.cl matrix/dia.cl";
+    product->files = "matrix/entries.cl matrix/cells.cl matrix/dia.cl";
+    product->is_light = l->stencil_width && stored <= 16;
     macro_number(&product->macros, "DIAGONALS", stored);
-    macro_number(&product->macros, "MIRROR", l->mirror);
+    macro_number(&product->macros, "MIRROR", layout_mirror(l));
+    macro_number(&product->macros, "STENCIL_WIDTH", l->stencil_width);
     macro_number(&product->macros, "HAS_MAIN", d->has_main);
     if (A->nspline && d->count == width * width) {
         macro_number(&product->macros, "NSPLINE", A->nspline);
         macro_number(&product->macros, "ORDER", A->order);
     }
-    int64_t first = l->mirror ? d->highest : -d->lowest, end = (int64_t)A->base.cols - d->highest;
+    int64_t first = layout_mirror(l) ? d->highest : -d->lowest,
+            end = (int64_t)A->base.cols - d->highest;
     argument by_value[LAST_OFFSETS / 4] = {0};
     for (size_t k = 0; k < LAST_OFFSETS; k++) {
         by_value[k / 4].bytes = sizeof by_value->value;

@@ -133,6 +133,8 @@ static void shape_pass(pass *p, size_t group_size)
     if (p->product->gathers && !p->step->sums &&
         p->step->rows >= (size_t)8192 * p->step->ctx->device.info.compute_units)
         p->unroll = MIN(p->spread, 2);
+    if (p->product->is_light && !p->step->sums && p->width * p->spread * p->lanes == 1)
+        p->unroll = 2;
 }
 
 static bool has_device_coefficient(const pass *p)
@@ -197,8 +199,8 @@ static void define_product(const pass *p, macro_list *m)
 static program *pass_program(const pass *p)
 {
     const step *s = p->step;
-    variant v = {.files = {"vector/step.cl", s->files, p->product ? p->product->files : NULL,
-                           "vector/step_kernel.cl"},
+    variant v = {.files = {"vector/pack.cl vector/step.cl", s->files,
+                           p->product ? p->product->files : NULL, "vector/step_kernel.cl"},
                  .macros = s->macros,
                  .group_size = p->group_size,
                  .registers = fills_registers(p) ? 64 : 0};
@@ -213,7 +215,7 @@ static program *pass_program(const pass *p)
     macro_number(m, "DEVICE_COEFFICIENTS", has_device_coefficient(p));
     macro_number(m, "GATES_COLUMNS", p->width * p->spread > 1 && gate_of(s).flags);
     macro_number(m, "REPEATS", s->repeats);
-    macro_number(m, "BACKWARD", s->backward && !s->ctx->device.traits.cpu);
+    macro_number(m, "BACKWARD", s->backward);
     macro_number(m, "IN_TEAM", s->team && p->sums);
     if (p->product)
         define_product(p, m);

@@ -104,12 +104,13 @@ typedef struct step_product {
     vector ready;      /* the product, or the pieces of long rows, from earlier kernels */
     const char *files; /* the format's; NULL if `ready` is all of the product */
     macro_list macros;
-    argument arguments[16]; /* its MATRIX_FIELDS */
+    argument arguments[20]; /* its MATRIX_FIELDS */
     size_t argument_count;
     size_t lanes;  /* work-items that could share a row */
     size_t effort; /* entries in a row, about */
     bool gathers;  /* its rows are alike but scattered, so a large group shares more of x in the
                       cache */
+    bool is_light; /* a row loads so little that a work-item should have two in flight */
     bool forms;    /* form the input in this kernel */
     step_part part;
 } step_product;

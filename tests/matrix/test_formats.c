@@ -1,7 +1,17 @@
 /* Seeded properties: every format gives the product of a plain loop, and gives its entries back. */
 #include "support/support.h"
 
-typedef enum shape { SCATTERED, BANDED, SYMMETRIC_BAND, HERMITIAN_BAND, TILED, ARROW } shape;
+typedef enum shape {
+    SCATTERED,
+    BANDED,
+    SYMMETRIC_BAND,
+    HERMITIAN_BAND,
+    TILED,
+    ARROW,
+    STENCIL
+} shape;
+
+enum { STENCIL_POINTS = 6 };
 
 static struct row {
     const char *name, *options, *format;
@@ -30,6 +40,13 @@ static struct row {
      false},
     {"long rows in sell", "chunk=32", "sell", ARROW, KRYLA_F32, 5003, 5003, false, false},
     {"long rows in csr", "format=csr", "csr", ARROW, KRYLA_F64, 70001, 70001, false, false},
+    {"blocks of 2", "format=bsr block=2", "bsr", SCATTERED, KRYLA_C128, 202, 206, false, false},
+    {"blocks of 5", "format=bsr block=5", "bsr", SCATTERED, KRYLA_F64, 215, 205, false, false},
+    {"blocks of 8", "format=bsr block=8", "bsr", SCATTERED, KRYLA_F32, 168, 168, false, false},
+    {"complex sell", "format=sell", "sell", SCATTERED, KRYLA_C128, 517, 517, false, false},
+    {"stencils", "", "dia", STENCIL, KRYLA_F64, 300007, 300007, false, false},
+    {"wide stencils", "", "dia", STENCIL, KRYLA_C64, 1203, 1260, false, false},
+    {"tall stencils", "", "dia", STENCIL, KRYLA_F32, 1230, 1203, false, false},
     {"one entry", "format=sell", "sell", SCATTERED, KRYLA_F32, 1, 1, false, false},
 };
 
@@ -54,9 +71,22 @@ static void add_band_row(host_matrix *m, const struct row *r, size_t i)
     }
 }
 
+/* Two materials and some odd rows, on a grid with lines of 38 points. */
+static void add_stencil_row(host_matrix *m, const number *weights, size_t i)
+{
+    static const long offsets[STENCIL_POINTS] = {-38, -1, 0, 1, 5, 38};
+    size_t material = i % 97 == 16 ? 2 : 2 * i / m->rows;
+    for (size_t d = 0; d < STENCIL_POINTS; d++) {
+        size_t j = i + (size_t)offsets[d];
+        if (j < m->cols && (labs(offsets[d]) != 1 || i / 38 == j / 38))
+            host_add(m, i, j, weights[material * STENCIL_POINTS + d]);
+    }
+}
+
 static host_matrix generate(const struct row *r)
 {
     host_matrix m = {.rows = r->rows, .cols = r->cols};
+    const number *weights = random_values(r->type, (size_t)3 * STENCIL_POINTS);
     for (size_t i = 0; i < r->rows; i++) {
         if (r->shape == SCATTERED) {
             for (size_t k = random_below(12) + (r->rows == 1); k > 0; k--)
@@ -65,6 +95,8 @@ static host_matrix generate(const struct row *r)
             for (size_t k = i % 3 ? 0 : random_below(6); k > 0; k--)
                 for (size_t e = 0, j = 3 * random_below(r->cols / 3); e < 9; e++)
                     host_add(&m, i + e / 3, j + e % 3, draw(r));
+        } else if (r->shape == STENCIL) {
+            add_stencil_row(&m, weights, i);
         } else if (r->shape == ARROW) {
             host_add(&m, i, i, draw(r));
             host_add(&m, 2, i, draw(r));
@@ -92,6 +124,22 @@ static void check_product(kryla_matrix *A, const host_matrix *m, kryla_type type
     kryla_vector_destroy(out);
 }
 
+/* Padding does not carry an infinite x[j] into rows without an entry in that column. */
+static void check_infinity(kryla_matrix *A, const host_matrix *m, kryla_type type)
+{
+    number *x = random_values(type, m->cols);
+    x[0] = x[m->cols / 76 * 38] = x[m->cols - 1] = INFINITY;
+    kryla_vector *in = make_vector(type, m->cols, x), *out = make_vector(type, m->rows, NULL);
+    assert_ok(kryla_apply(A, in, out));
+    number *got = read_values(out), *want = host_product(m, x, 1);
+    for (size_t i = 0; i < m->rows; i++)
+        if (!isfinite(creal(want[i]) + cimag(want[i])))
+            got[i] = want[i] = 1;
+    assert_close(got, want, m->rows, tolerance_of(type));
+    kryla_vector_destroy(in);
+    kryla_vector_destroy(out);
+}
+
 /* The entries that come back are sorted, and multiply as those that went in. */
 static void check_entries(kryla_matrix *A, const host_matrix *m, kryla_type type, size_t nnz)
 {
@@ -113,6 +161,27 @@ static void check_entries(kryla_matrix *A, const host_matrix *m, kryla_type type
                  1e-2 * tolerance_of(type));
 }
 
+static kryla_matrix_info check_update(kryla_matrix *A, const host_matrix *m, kryla_type type)
+{
+    kryla_matrix_info info;
+    assert_ok(kryla_matrix_update(A, as_type(type, m->values, m->count)));
+    assert_ok(kryla_matrix_describe(A, &info));
+    check_product(A, m, type, 1, KRYLA_COLUMN_MAJOR);
+    check_entries(A, m, type, (size_t)info.nnz);
+    return info;
+}
+
+/* Other stencils keep that storage, and the same few values in any order get a table. */
+static void check_stencil_updates(kryla_matrix *A, host_matrix *m, kryla_type type)
+{
+    for (size_t k = 0; k < m->count; k++)
+        m->values[k] *= m->row[k] % 2 ? 2 : -1;
+    assert_true(check_update(A, m, type).stencils > 0);
+    for (size_t k = 0; k < m->count; k++)
+        m->values[k] = m->values[random_below(m->count)];
+    assert_true(check_update(A, m, type).table_size > 0);
+}
+
 static void check_row(void **state)
 {
     const struct row *r = *state;
@@ -125,17 +194,19 @@ static void check_row(void **state)
     assert_string_equal(info.format, r->format);
     assert_int_equal(info.half_stored, r->half_stored);
     assert_int_equal(info.table_size > 0, r->few_values);
+    assert_int_equal(info.stencils > 0, r->shape == STENCIL);
     assert_int_equal(info.long_rows > 0, r->shape == ARROW);
     assert_true(r->shape != TILED || info.block == 3);
     check_product(A, &m, r->type, 1, KRYLA_COLUMN_MAJOR);
     check_product(A, &m, r->type, (r - rows) % 2 ? 3 : 12, (kryla_layout)((r - rows) % 3 > 0));
     check_entries(A, &m, r->type, (size_t)info.nnz);
+    check_infinity(A, &m, r->type);
+    if (r->shape == STENCIL)
+        check_stencil_updates(A, &m, r->type);
 
     /* Arbitrary values break the symmetry and overflow the table. */
     m.values = random_values(r->type, m.count);
-    assert_ok(kryla_matrix_update(A, as_type(r->type, m.values, m.count)));
-    check_product(A, &m, r->type, 1, KRYLA_COLUMN_MAJOR);
-    check_entries(A, &m, r->type, (size_t)info.nnz);
+    check_update(A, &m, r->type);
     kryla_matrix_destroy(A);
 }
 

@@ -263,6 +263,7 @@ module kryla_types
     integer(c_int) :: half_stored = 0
     integer(c_int) :: short_columns = 0
     integer(c_int) :: table_size = 0
+    integer(c_int) :: stencils = 0
   end type
 
   type, bind(C) :: kryla_report

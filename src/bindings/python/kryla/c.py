@@ -229,7 +229,7 @@ class kryla_matrix_info(Structure):
         ("bandwidth", c_int64), ("diagonals", c_int64), ("long_rows", c_int64), ("bytes", c_int64),
         ("map_bytes", c_int64), ("type", c_int), ("properties", c_int), ("block", c_int),
         ("format", c_char_p), ("chunk", c_int), ("sigma", c_int), ("half_stored", c_int),
-        ("short_columns", c_int), ("table_size", c_int),
+        ("short_columns", c_int), ("table_size", c_int), ("stencils", c_int),
     ]
 
 

@@ -33,7 +33,8 @@ KERNEL void condense_blocks(ROWS, uint block, global const real *restrict unit,
 #define FIRST_LIST(i) (row_start[i] + 2 * (size_t)(i))
 
 /* Lists each node that has links, their count, and their other ends. A root will claim those, so
- * an entry must be strong in both rows. Each group packs its lists and notes their length. */
+ * an entry must be strong in both rows. Each group packs its lists and notes their length.
+ * Strength is unpredictable, so everything is stored, and overwritten unless it counts. */
 KERNEL void list_links(ROWS, real threshold, global const real *restrict strongest,
                        global uint *restrict lists, global uint *restrict lengths,
                        global uint *restrict root)
@@ -45,16 +46,14 @@ KERNEL void list_links(ROWS, real threshold, global const real *restrict stronge
         size_t count = 0;
         FOR_EACH_IN_ROW(k, i, own > 0)
         {
-            real pull = pull_of(values[k], turn);
-            if (pull >= least && strongest[col[k]] > 0 && pull >= threshold * strongest[col[k]])
-                list[2 + count++] = col[k];
+            real pull = pull_of(values[k], turn), other = strongest[col[k]];
+            list[2 + count] = col[k];
+            count += (pull >= least) & (other > 0) & (pull >= threshold * other);
         }
         root[i] = own == HUB ? i : NONE;
-        if (count) {
-            list[0] = i;
-            list[1] = count;
-            list += 2 + count;
-        }
+        list[0] = i;
+        list[1] = count;
+        list += count ? 2 + count : 0;
     }
     lengths[GROUP] = list - first;
 }

@@ -176,9 +176,15 @@ KERNEL void list_kept(ROWS, global const uint *restrict kept_before,
                       global uint *restrict thin_start, global uint *restrict thin_col)
 {
     FOR_EACH_ROW(i, n, lanes) {
+#if IS_CPU /* A later entry overwrites a dropped one, which needs no branch. */
+        for (size_t k = row_start[i], end = kept_before[row_start[i + 1]]; kept_before[k] < end;
+             k++)
+            thin_col[kept_before[k]] = col[k];
+#else
         FOR_EACH_IN_ROW(k, i, true)
         if (kept_before[k + 1] != kept_before[k])
             thin_col[kept_before[k]] = col[k];
+#endif
         if (LEADS(i))
             thin_start[i + 1] = kept_before[row_start[i + 1]];
         if (LEADS(i) && i == 0)

@@ -35,6 +35,13 @@
 
 #define FOR_UNROLLED(k, count) _Pragma("unroll") for (uint k = 0; k < (count); k++)
 
+/* A CPU's own prefetcher loses track of a matrix among gathers or many diagonals. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define FETCH_AHEAD(p, bytes) __builtin_prefetch((const char *)((size_t)(p) + (bytes)))
+#else
+#define FETCH_AHEAD(p, bytes) (void)0
+#endif
+
 /* Reads a word that other groups change with atomics. The value may be an old one. */
 INLINE uint peek(global uint *word)
 {

@@ -23,6 +23,11 @@ typedef struct value_map {
 size_t csr_lanes(const context *ctx, const csr *m);
 grid csr_grid(const context *ctx, const csr *m);
 
+static inline double csr_mean_length(const csr *m)
+{
+    return (double)m->nnz / (double)MAX(m->rows, 1);
+}
+
 /* Turns the first `lengths` words of m's row_start into starts, and makes room for the entries.
  * Waits for the device. */
 void csr_allocate(arena *a, csr *m, size_t lengths);

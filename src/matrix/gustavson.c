@@ -4,10 +4,13 @@
 #define PATTERN(m) arg_in((m)->row_start), arg_in((m)->col)
 #define MATRIX(m) PATTERN(m), arg_in((m)->values)
 
+/* The hash table of a triple product has 2 to this power slots. */
+enum { MERGE_BITS = 11 };
+
 static program *gustavson_program(context *ctx, kryla_type type)
 {
-    return program_get(ctx, "matrix/row_sums.cl matrix/gustavson.cl", "-DSCALAR=%s",
-                       type_name(type));
+    return program_get(ctx, "matrix/row_sums.cl matrix/gustavson.cl", "-DSCALAR=%s -DMERGE_BITS=%d",
+                       type_name(type), MERGE_BITS);
 }
 
 csr sum_rows(arena *a, program *p, const char *kernel, csr C, const argument *rest, size_t count)
@@ -40,13 +43,28 @@ csr sum_rows(arena *a, program *p, const char *kernel, csr C, const argument *re
     return C;
 }
 
-csr gustavson_multiply(arena *a, const csr *R, const csr *A, const csr *B)
+/* The draft takes as much memory as A and B. */
+static csr shape_of_product(size_t rows, const csr *A, const csr *B)
 {
-    program *p = gustavson_program(a->ctx, A->type);
-    /* The draft takes as much memory as the factors. */
-    csr C = {.rows = (R ? R : A)->rows, .cols = B->cols, .nnz = A->nnz + B->nnz, .type = A->type};
-    return R ? sum_rows(a, p, "multiply_three", C, ARGS(MATRIX(R), MATRIX(A), MATRIX(B)))
-             : sum_rows(a, p, "multiply_two", C, ARGS(MATRIX(A), MATRIX(B)));
+    return (csr){.rows = rows, .cols = B->cols, .nnz = A->nnz + B->nnz, .type = A->type};
+}
+
+csr gustavson_multiply(arena *a, const csr *A, const csr *B)
+{
+    return sum_rows(a, gustavson_program(a->ctx, A->type), "multiply_two",
+                    shape_of_product(A->rows, A, B), ARGS(MATRIX(A), MATRIX(B)));
+}
+
+csr gustavson_multiply_three(arena *a, const csr *R, const csr *A, const csr *B)
+{
+    if (csr_mean_length(R) * csr_mean_length(A) <= 1 << MERGE_BITS)
+        return sum_rows(a, gustavson_program(a->ctx, A->type), "multiply_three",
+                        shape_of_product(R->rows, A, B), ARGS(MATRIX(R), MATRIX(A), MATRIX(B)));
+    /* Rows of R A would outgrow the hash table, and their parts repeat each other's work. */
+    arena scratch = arena_on(a->ctx);
+    csr AB = gustavson_multiply(&scratch, A, B), C = gustavson_multiply(a, R, &AB);
+    arena_release(&scratch);
+    return C;
 }
 
 void gustavson_values(context *ctx, const csr *A, const csr *B, const csr *C)

@@ -9,8 +9,11 @@
  * the device once. */
 csr sum_rows(arena *a, program *p, const char *kernel, csr C, const argument *rest, size_t count);
 
-/* R A B without storing a product of two, or A B if R is NULL. Waits for the device once. */
-csr gustavson_multiply(arena *a, const csr *R, const csr *A, const csr *B);
+/* A B. Waits for the device once. */
+csr gustavson_multiply(arena *a, const csr *A, const csr *B);
+
+/* R A B. Unless the rows are long, no product of two is stored. Waits for the device. */
+csr gustavson_multiply_three(arena *a, const csr *R, const csr *A, const csr *B);
 
 /* Fills in the values of C = A B. */
 void gustavson_values(context *ctx, const csr *A, const csr *B, const csr *C);

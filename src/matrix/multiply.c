@@ -21,11 +21,6 @@ static program *multiply_program(context *ctx, kryla_type type)
                        hash_slots(ctx));
 }
 
-static double mean_length(const csr *m)
-{
-    return (double)m->nnz / (double)MAX(m->rows, 1);
-}
-
 static size_t lanes_for(const program *p, double wanted)
 {
     return floor_power_of_two((size_t)MIN(wanted, (double)p->group_size));
@@ -45,7 +40,8 @@ static search begin_search(arena *a, program *p, const csr *A, const csr *B, dou
     const context *ctx = a->ctx;
     const device_traits *t = &ctx->device.traits;
     size_t slots = hash_slots(ctx), rows = MAX(A->rows, 1);
-    size_t lanes = lanes_for(p, 2 * margin * mean_length(A) * mean_length(B) / (double)slots);
+    size_t lanes =
+        lanes_for(p, 2 * margin * csr_mean_length(A) * csr_mean_length(B) / (double)slots);
     /* The draft takes about as much memory as the factors. */
     double words = MIN(3.0 * (double)(A->nnz + B->nnz), t->largest_buffer / sizeof(uint32_t));
     size_t stride = MIN((size_t)words / rows, lanes * slots / 2);
@@ -68,7 +64,7 @@ static void find_columns(const search *s, const csr *C)
 {
     program *p = s->code;
     const context *ctx = p->ctx;
-    size_t inner = lanes_for(p, MIN(mean_length(s->B) / 2, (double)s->lanes));
+    size_t inner = lanes_for(p, MIN(csr_mean_length(s->B) / 2, (double)s->lanes));
     if (!C->col || s->stride < s->lanes * hash_slots(ctx) / 2)
         launch(p, "hash_columns", grid_of(divide_up(C->rows * s->lanes, p->group_size)),
                ARGS(arg_u32(C->rows), arg_u32(s->lanes), arg_u32(inner), PATTERN(s->A),
@@ -135,8 +131,8 @@ static void gather_values(program *p, const csr *A, const csr *B, const csr *C, 
     context *ctx = p->ctx;
     /* Few entries cannot occupy the device, so each gets more work-items. */
     double spare = 4096.0 * ctx->device.info.compute_units / (double)MAX(C->nnz, 1);
-    size_t lanes = lanes_for(p, MIN(MIN(spare, mean_length(A) / 2), 32));
-    double items = MAX(mean_length(C), 1) * (double)lanes;
+    size_t lanes = lanes_for(p, MIN(MIN(spare, csr_mean_length(A) / 2), 32));
+    double items = MAX(csr_mean_length(C), 1) * (double)lanes;
     size_t tile = MAX((size_t)((double)p->group_size * (lanes > 1 ? 1 : 2) / items), 1);
     launch(p, "gather_terms", grid_of(divide_up(C->rows, tile)),
            ARGS(arg_u32(C->rows), arg_u32(tile), arg_u32(lanes), arg_u32(LONGEST_SHORT), MATRIX(A),
@@ -162,7 +158,7 @@ buffer *multiply_values(arena *a, const csr *A, const csr *B, const csr *C, size
 csr multiply(arena *a, const csr *A, const csr *B)
 {
     if (a->ctx->device.traits.cpu)
-        return gustavson_multiply(a, NULL, A, B);
+        return gustavson_multiply(a, A, B);
     size_t longest = 0;
     csr C = multiply_pattern(a, A, B, &longest);
     C.values = multiply_values(a, A, B, &C, longest);

@@ -341,12 +341,10 @@ static void sweep_on_host(const host_matrix *m, const number *b, number *x)
         x[i] += 2 / 1.3 * (b[i] - product[i]) / norm[i];
 }
 
-static void two_levels_match_a_cycle_on_the_host(void **state)
+static void check_two_levels(size_t reach)
 {
-    (void)state;
-    skip_unless_supported(KRYLA_C128);
     enum { ROWS = 1500 };
-    host_matrix m = make_chain(ROWS, 8, 0.01);
+    host_matrix m = make_chain(ROWS, reach, 0.01);
     kryla_matrix *A = make_matrix(&m, KRYLA_C128, "format=csr");
     kryla_operator *M;
     assert_ok(kryla_precond_create(A, "precond=amg amg_precision=full smoother=jacobi", &M));
@@ -363,6 +361,15 @@ static void two_levels_match_a_cycle_on_the_host(void **state)
     kryla_vector_destroy(x);
     kryla_operator_destroy(M);
     kryla_matrix_destroy(A);
+}
+
+/* A CPU forms the coarse matrix in one way for short rows, and in another for long ones. */
+static void two_levels_match_a_cycle_on_the_host(void **state)
+{
+    (void)state;
+    skip_unless_supported(KRYLA_C128);
+    check_two_levels(8);
+    check_two_levels(24);
 }
 
 static void a_zero_diagonal_is_named(void **state)

@@ -210,7 +210,7 @@ static csr form_coarse(const hierarchy *h, level *l, arena *a, arena *held, cons
 {
     arena scratch = arena_on(h->ctx);
     bool at_once = h->ctx->device.traits.cpu;
-    csr product = at_once ? gustavson_multiply(a, R, A, P) : multiply(&scratch, A, P);
+    csr product = at_once ? gustavson_multiply_three(a, R, A, P) : multiply(&scratch, A, P);
     l->P = store(h, P, 1, 1);
     arena_drop(held, P->values);
     if (!at_once)
@@ -297,7 +297,7 @@ static csr renew_product(hierarchy *h, level *l, arena *a, const csr *A)
     arena scratch = arena_on(h->ctx);
     csr P = widen(h, &scratch, l->P, A->type);
     if (h->ctx->device.traits.cpu) {
-        csr R = widen(h, &scratch, l->R, A->type), coarse = gustavson_multiply(a, &R, A, &P);
+        csr R = widen(h, &scratch, l->R, A->type), coarse = gustavson_multiply_three(a, &R, A, &P);
         arena_release(&scratch);
         return coarse;
     }

@@ -134,7 +134,7 @@ static void shape_pass(pass *p, size_t group_size)
         p->step->rows >= (size_t)8192 * p->step->ctx->device.info.compute_units)
         p->unroll = MIN(p->spread, 2);
     if (p->product->is_light && !p->step->sums && p->width * p->spread * p->lanes == 1)
-        p->unroll = 2;
+        p->unroll = 3;
 }
 
 static bool has_device_coefficient(const pass *p)

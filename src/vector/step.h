@@ -110,7 +110,7 @@ typedef struct step_product {
     size_t effort; /* entries in a row, about */
     bool gathers;  /* its rows are alike but scattered, so a large group shares more of x in the
                       cache */
-    bool is_light; /* a row loads so little that a work-item should have two in flight */
+    bool is_light; /* a row loads so little that a work-item should have several in flight */
     bool forms;    /* form the input in this kernel */
     step_part part;
 } step_product;

@@ -15,7 +15,8 @@ from scipy.spatial import cKDTree
 from . import elliptic
 from .machine import Machine
 
-HUGE = {"poisson7:256", "rough7:256", "rough7:369"}  # several at once might not fit a device
+# Several at once might not fit a device.
+HUGE = {"poisson7:256", "poisson27:199", "rough7:256", "rough7:369"}
 
 
 def seeded() -> np.random.Generator:

@@ -68,7 +68,8 @@ SECTIONS = [
         + each("spmv", "mesh:3001 mesh:70001 mesh:900001 scrambled:900001 complex:500009")
         + each("spmv", "powerlaw:700001 longrows:40009 blocks2:200003 elasticity:24")
         + each("spmv", "blocks4:50021 blocks5:30011 blocks6:20011 blocks7:20011 blocks8:10007")
-        + each("spmv", "rough7:161 mesh:900001 complex:500009", "single")
+        + each("spmv", "poisson5:4001 poisson27:199")
+        + each("spmv", "rough7:161 poisson7:255 mesh:900001 complex:500009", "single")
         + each("spmm8", "mesh:900001 powerlaw:700001")
         + each("cg", "rough7:10 rough7:369 mesh:3001 mesh:70001 mesh:900001 scrambled:900001"),
         each("spmv", "powerlaw:301 longrows:301 blocks5:101 spline3:9 complex:101")

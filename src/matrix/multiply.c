@@ -92,7 +92,7 @@ static findings measure_rows(const search *s, csr *C)
     return found;
 }
 
-csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
+static csr search_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
 {
     context *ctx = a->ctx;
     csr C = {.rows = A->rows, .cols = B->cols, .type = A->type};
@@ -121,6 +121,17 @@ csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
         find_columns(&s, &C);
     arena_release(&scratch);
     *longest = MAX(found.beyond_draft, s.stride);
+    return C;
+}
+
+csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest)
+{
+    if (!a->ctx->device.traits.cpu)
+        return search_pattern(a, A, B, longest);
+    csr C = gustavson_multiply(a, A, B);
+    arena_drop(a, C.values);
+    C.values = NULL;
+    *longest = C.cols;
     return C;
 }
 
@@ -160,7 +171,7 @@ csr multiply(arena *a, const csr *A, const csr *B)
     if (a->ctx->device.traits.cpu)
         return gustavson_multiply(a, A, B);
     size_t longest = 0;
-    csr C = multiply_pattern(a, A, B, &longest);
+    csr C = search_pattern(a, A, B, &longest);
     C.values = multiply_values(a, A, B, &C, longest);
     return C;
 }

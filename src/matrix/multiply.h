@@ -5,7 +5,7 @@
 
 #include "matrix/csr.h"
 
-/* On a GPU: the pattern of A B, and in `longest` a bound on its rows. Waits for the device once. */
+/* The pattern of A B, and in `longest` a bound on its rows. Waits for the device once. */
 csr multiply_pattern(arena *a, const csr *A, const csr *B, size_t *longest);
 
 /* The values of A B on the pattern C, whose rows are no longer than `longest`. */

@@ -296,11 +296,6 @@ static csr renew_product(hierarchy *h, level *l, arena *a, const csr *A)
 {
     arena scratch = arena_on(h->ctx);
     csr P = widen(h, &scratch, l->P, A->type);
-    if (h->ctx->device.traits.cpu) {
-        csr R = widen(h, &scratch, l->R, A->type), coarse = gustavson_multiply_three(a, &R, A, &P);
-        arena_release(&scratch);
-        return coarse;
-    }
     csr AP = multiply_again(h, &scratch, A, &P, &l->AP);
     arena_drop(&scratch, P.values);
     csr R = widen(h, &scratch, l->R, A->type);

@@ -35,7 +35,7 @@ typedef struct level {
     buffer *weight;              /* of l1-Jacobi, in the type of A */
     linop *dilu;                 /* if that is the smoother */
     buffer *inverse;             /* dense, on a last level that is small enough */
-    known_pattern AP, RAP;       /* for updates on a GPU */
+    known_pattern AP, RAP;       /* for updates */
 } level;
 
 typedef struct hierarchy {

@@ -77,7 +77,8 @@ INLINE void shell_sort(global uint *list, uint count)
     }
 }
 
-/* Sorts by counting smaller values, which has no branch. The list has room for 8 more. */
+/* Sorts by counting smaller values, which has no branch. The list has room for 8 more.
+ * Oclgrind miscounts if the comparison is subtracted instead of selected. */
 INLINE void rank_columns(global const uint *list, size_t count, int *rank)
 {
 #pragma nounroll
@@ -85,7 +86,7 @@ INLINE void rank_columns(global const uint *list, size_t count, int *rank)
         int8 own = as_int8(vload8(0, list + first)), smaller = 0;
 #pragma nounroll
         for (size_t other = 0; other < count; other++)
-            smaller -= (int)list[other] < own;
+            smaller += select((int8)0, (int8)1, (int)list[other] < own);
         vstore8(smaller, 0, rank + first);
     }
 }

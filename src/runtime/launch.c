@@ -6,12 +6,21 @@
 /* A CPU thread gains nothing from a shorter run. */
 enum { SHORTEST_RUN = 2048 };
 
+/* PoCL gives a thread its share of the remaining groups, rounded down, plus one. The threads thus
+ * end together if the groups are one short of a multiple of them. */
+static size_t evenly_dealt(const context *ctx, size_t groups)
+{
+    size_t units = (size_t)ctx->device.info.compute_units;
+    return groups < units ? groups : groups - (groups + 1) % units;
+}
+
 grid grid_reducing(const context *ctx, size_t items)
 {
     const device_traits *t = &ctx->device.traits;
     size_t most = (size_t)t->groups_per_unit * (size_t)ctx->device.info.compute_units;
     size_t groups = divide_up(items, t->cpu ? SHORTEST_RUN : (size_t)t->group_size);
-    return grid_of(MIN(groups, most));
+    groups = MIN(groups, most);
+    return grid_of(t->cpu ? evenly_dealt(ctx, groups) : groups);
 }
 
 grid grid_over(const context *ctx, size_t items)
@@ -22,9 +31,9 @@ grid grid_over(const context *ctx, size_t items)
 
 grid grid_with_tables(const context *ctx, size_t items, size_t size)
 {
-    size_t units = (size_t)ctx->device.info.compute_units;
-    size_t groups = MIN(MIN(grid_over(ctx, items).groups, items / MAX(size, 1)), 2 * units);
-    return grid_of(groups > units ? groups - groups % units : MAX(groups, 1));
+    size_t most = MAX(2 * (size_t)ctx->device.info.compute_units, 16);
+    size_t groups = MIN(MIN(grid_over(ctx, items).groups, items / MAX(size, 1)), most);
+    return grid_of(evenly_dealt(ctx, MAX(groups, 1)));
 }
 
 static cl_event mark_for_trace(context *ctx)

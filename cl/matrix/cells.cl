@@ -2,13 +2,6 @@
  * is one column of one of those rows. Zeros are not guarded here. */
 
 #if IS_CPU
-/* A CPU's own prefetcher loses track of a matrix among gathers or many diagonals. */
-#if defined(__x86_64__) || defined(__aarch64__)
-#define FETCH_AHEAD(p, bytes) __builtin_prefetch((const char *)((size_t)(p) + (bytes)))
-#else
-#define FETCH_AHEAD(p, bytes) (void)0
-#endif
-
 /* Lets the address of x[base] be worked out once for many j. */
 #if FORMS_HERE
 #define GATHER_FROM(base, j) GATHER((base) + (j))

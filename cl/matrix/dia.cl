@@ -124,17 +124,16 @@ INLINE bool is_unusual(const matrix *m, index_t first, index_t i, const uint cou
     return differences;
 }
 
-INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t count,
-                          scalar products[][WIDTH])
+/* False if a diagonal ends within these rows. */
+INLINE bool add_whole_diagonals(const matrix *m, step_t *steps, index_t first, cell_sums *cells)
 {
-    DECLARE_CELLS;
-    bool is_ragged = count < ROWS_TOGETHER; /* some diagonal ends within these rows */
+    bool are_whole = true;
 #if UNROLLS
 #pragma unroll
 #else
 #pragma nounroll
 #endif
-    for (uint d = 0; d < DIAGONALS && count == ROWS_TOGETHER; d++) {
+    for (uint d = 0; d < DIAGONALS; d++) {
         long offset = offset_of(m, d);
         FOR_UNROLLED(line, STENCIL_WIDTH ? 0 : (ROWS_TOGETHER * sizeof *m->slots + 63) / 64)
             FETCH_AHEAD(m->slots + (index_t)d * m->stride + first, 256 + 64 * line);
@@ -143,18 +142,27 @@ INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t
             if (mirrored && !offset)
                 continue;
             if (j < 0 || j + ROWS_TOGETHER > m->cols)
-                is_ragged |= j + ROWS_TOGETHER > 0 && j < m->cols;
+                are_whole &= j + ROWS_TOGETHER <= 0 || j >= m->cols;
             else
                 ADD_TO_CELLS(entry_at(m, d, MODEL_ROW(nth), j + nth, mirrored), j, nth);
         }
     }
+    return are_whole;
+}
+
+INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t count,
+                          scalar products[][WIDTH])
+{
+    const uint together = ROWS_TOGETHER < 8 ? ROWS_TOGETHER : 8; /* rows tested at once */
+    DECLARE_CELLS;
+    bool is_ragged = count < ROWS_TOGETHER || !add_whole_diagonals(m, steps, first, cells);
     FOR_UNROLLED(cell, CELLS)
         products[cell / WIDTH][cell % WIDTH] = cell_total(cells, cell);
 #pragma nounroll
     for (index_t k = 0; k < count; k++) {
         index_t i = first + k;
-        if (!is_ragged && ROWS_TOGETHER % 8 == 0 && k % 8 == 0 && !is_unusual(m, first, i, 8)) {
-            k += 7;
+        if (!is_ragged && k % together == 0 && !is_unusual(m, first, i, together)) {
+            k += together - 1;
         } else if (is_ragged || is_unusual(m, first, i, 1)) {
             scalar sums[WIDTH] = {0};
             if (STENCIL_WIDTH && i >= INTERIOR_BEGIN && i < INTERIOR_END)

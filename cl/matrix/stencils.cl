@@ -1,8 +1,6 @@
 /* Finds the distinct rows of a matrix of diagonals. They are numbered by their places in a hash
  * table of row numbers plus 1, which is followed by their count. */
 
-#define STENCILS 256
-
 #define ROWS                                                                \
     global const uint *restrict row_start, global const uint *restrict col, \
         global const scalar *restrict values
@@ -30,15 +28,15 @@ INLINE uint hash_of_row(uint i, ROWS)
     return hash >> 24;
 }
 
-/* STENCILS if there are more than `most`. Else `model` becomes the row that stands for it. */
+/* CODES if there are more than `most`. Else `model` becomes the row that stands for it. */
 INLINE uint stencil_of_row(uint i, uint most, ROWS, global uint *holders, global scalar *table,
                            const layout *l, uint *model)
 {
     uint place = hash_of_row(i, row_start, col, values);
-    for (uint tries = 0; tries < STENCILS && peek(&holders[STENCILS]) <= most; tries++) {
+    for (uint tries = 0; tries < CODES && peek(&holders[CODES]) <= most; tries++) {
         uint holder = peek(&holders[place]);
         if (!holder && !(holder = atomic_cmpxchg(&holders[place], 0, i + 1))) {
-            atomic_inc(&holders[STENCILS]);
+            atomic_inc(&holders[CODES]);
             for (uint k = row_start[i]; k < row_start[i + 1]; k++)
                 table[slot_in_table(l, place, k - row_start[i], i, col[k])] = values[k];
             *model = i;
@@ -47,9 +45,9 @@ INLINE uint stencil_of_row(uint i, uint most, ROWS, global uint *holders, global
         *model = holder - 1;
         if (is_same_row(i, *model, row_start, col, values))
             return place;
-        place = (place + 1) % STENCILS;
+        place = (place + 1) % CODES;
     }
-    return STENCILS;
+    return CODES;
 }
 
 KERNEL void find_stencils(uint rows, uint row_step, uint most, ROWS, global uint *holders,
@@ -57,12 +55,12 @@ KERNEL void find_stencils(uint rows, uint row_step, uint most, ROWS, global uint
                           LAYOUT_PARAMETERS)
 {
     layout l = LAYOUT;
-    uint latest = STENCILS, model = 0; /* a row mostly has the stencil of the work-item's last */
+    uint latest = CODES, model = 0; /* a row mostly has the stencil of the work-item's last */
     FOR_EACH(sample, (rows + row_step - 1) / row_step) {
         uint i = sample * row_step;
-        if (latest == STENCILS || !is_same_row(i, model, row_start, col, values))
+        if (latest == CODES || !is_same_row(i, model, row_start, col, values))
             latest = stencil_of_row(i, most, row_start, col, values, holders, table, &l, &model);
-        if (latest == STENCILS)
+        if (latest == CODES)
             return;
         stencil_of[i] = (uchar)latest;
     }

@@ -131,13 +131,14 @@ INLINE void visit(step_t *steps, const matrix *m, index_t position, bool live, b
  */
 INLINE void visit_strip(step_t *steps, const matrix *m, index_t first, index_t count)
 {
-    scalar products[STRIP_ROWS][WIDTH];
+    scalar cells[STRIP_ROWS * WIDTH], (*products)[WIDTH] = (scalar(*)[WIDTH])cells;
+    const real *parts = (const real *)cells;
 #pragma nounroll
     for (index_t k = 0; k < count; k += ROWS_TOGETHER)
         multiply_rows(m, steps, first + k, min(count - k, (index_t)ROWS_TOGETHER), products + k);
     ulong any_infinite = 0;
     for (index_t part = 0; part < count * WIDTH * (1 + COMPLEX); part++)
-        any_infinite |= fabs(((const real *)products)[part]) < INFINITY ? 0 : ULONG_MAX;
+        any_infinite |= fabs(parts[part]) < INFINITY ? 0 : ULONG_MAX;
 #pragma nounroll
     for (index_t k = 0; k < count && any_infinite; k++) {
         EACH_COLUMN(w)

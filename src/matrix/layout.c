@@ -294,7 +294,7 @@ layout layout_create(arena *a, const csr *m, const pattern_facts *facts, size_t 
                        .facts = facts,
                        .options = o,
                        .block = block,
-                       .mean_length = (double)m->nnz / (double)MAX(m->rows, 1),
+                       .mean_length = csr_mean_length(m),
                        .plain_bytes = (double)(m->nnz * type_size(m->type)) +
                                       4 * (double)m->nnz / (double)(block * block) +
                                       4 * (double)m->rows / (double)block,

@@ -77,7 +77,7 @@ static void bind_dia(const matrix *A, step_product *product)
     add_arguments(product, by_value, COUNT(by_value));
     add_arguments(product,
                   ARGS(arg_u32(d->count - stored), arg_u32(l->stride), arg_u32(A->base.cols),
-                       arg_u32((size_t)first), arg_u32((size_t)MAX(end, 0))));
+                       arg_u32((size_t)first), arg_u32(MIN((size_t)MAX(end, 0), A->base.rows))));
 }
 
 static vector multiply_segments(const matrix *A, const vector *x, arena *scratch)

@@ -45,7 +45,7 @@ static struct row {
     {"blocks of 8", "format=bsr block=8", "bsr", SCATTERED, KRYLA_F32, 168, 168, false, false},
     {"complex sell", "format=sell", "sell", SCATTERED, KRYLA_C128, 517, 517, false, false},
     {"stencils", "", "dia", STENCIL, KRYLA_F64, 300007, 300007, false, false},
-    {"wide stencils", "", "dia", STENCIL, KRYLA_C64, 1203, 1260, false, false},
+    {"wide stencils", "", "dia", STENCIL, KRYLA_C64, 40009, 45000, false, false},
     {"tall stencils", "", "dia", STENCIL, KRYLA_F32, 1230, 1203, false, false},
     {"one entry", "format=sell", "sell", SCATTERED, KRYLA_F32, 1, 1, false, false},
 };
@@ -140,6 +140,20 @@ static void check_infinity(kryla_matrix *A, const host_matrix *m, kryla_type typ
     kryla_vector_destroy(out);
 }
 
+static void check_rows_beyond(kryla_matrix *A, const host_matrix *m, kryla_type type)
+{
+    enum { BEYOND = 1000 };
+    const number *before = random_values(type, m->rows + BEYOND);
+    kryla_vector *x = make_vector(type, m->cols, random_values(type, m->cols));
+    kryla_vector *longer = make_vector(type, m->rows + BEYOND, before), *y = NULL;
+    assert_ok(kryla_vector_view(longer, 0, (int64_t)m->rows, 0, 1, &y));
+    assert_ok(kryla_apply(A, x, y));
+    assert_close(read_values(longer) + m->rows, before + m->rows, BEYOND, 0);
+    kryla_vector_destroy(y);
+    kryla_vector_destroy(longer);
+    kryla_vector_destroy(x);
+}
+
 /* The entries that come back are sorted, and multiply as those that went in. */
 static void check_entries(kryla_matrix *A, const host_matrix *m, kryla_type type, size_t nnz)
 {
@@ -201,6 +215,7 @@ static void check_row(void **state)
     check_product(A, &m, r->type, (r - rows) % 2 ? 3 : 12, (kryla_layout)((r - rows) % 3 > 0));
     check_entries(A, &m, r->type, (size_t)info.nnz);
     check_infinity(A, &m, r->type);
+    check_rows_beyond(A, &m, r->type);
     if (r->shape == STENCIL)
         check_stencil_updates(A, &m, r->type);
 
@@ -210,9 +225,21 @@ static void check_row(void **state)
     kryla_matrix_destroy(A);
 }
 
+/* Only a GPU takes their rows in tiles. */
+static void stencils_in_tiles(void **state)
+{
+    (void)state;
+    for (struct row *r = rows; r < rows + COUNT(rows); r++)
+        if (r->shape == STENCIL && r->cols > r->rows)
+            check_row(&(void *){r});
+}
+
 int main(void)
 {
     struct CMUnitTest tests[COUNT(rows)] = {0};
     ADD_ROWS(tests, rows, check_row);
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    int failures = cmocka_run_group_tests(tests, open_device, close_device);
+    const struct CMUnitTest as_on_a_gpu[] = {cmocka_unit_test(stencils_in_tiles)};
+    setenv("KRYLA_TRAITS", "cpu=no group_size=16", 0);
+    return failures + cmocka_run_group_tests(as_on_a_gpu, open_device, close_device);
 }

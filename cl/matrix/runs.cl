@@ -77,6 +77,31 @@ INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t
 #elif IS_CPU
 #define ROWS_TOGETHER 16
 
+#if !IS_DOUBLE(SCALAR) && !COMPLEX && WIDTH == 1 && !CHUNK && !CODED && !SEGMENTS
+#define IN_FOURS 1
+
+INLINE float4 four_terms(const matrix *m, step_t *s, run r, long k)
+{
+    global const ENTRY *entries = m->slots + r.first_slot + k;
+    global const COLUMN *j = r.columns + k;
+    return (float4)(entries[0], entries[1], entries[2], entries[3]) *
+           (float4)(GATHER(j[0]), GATHER(j[1]), GATHER(j[2]), GATHER(j[3]));
+}
+
+/* Most rows of a prolongator then need no loop, whose end a CPU would mispredict. The last four
+ * reach back into earlier rows, so four entries must come before the run. */
+INLINE float sum_in_fours(const matrix *m, step_t *s, run r)
+{
+    float4 sum = 0;
+    long k = (long)r.length - 4;
+#pragma nounroll
+    for (; k > 0; k -= 4)
+        sum += four_terms(m, s, r, k);
+    sum += as_float4(as_int4(four_terms(m, s, r, k)) & ((int4)(0, 1, 2, 3) >= (int)-k));
+    return (sum.x + sum.z) + (sum.y + sum.w);
+}
+#endif
+
 INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t count,
                           scalar products[][WIDTH])
 {
@@ -85,6 +110,12 @@ INLINE void multiply_rows(const matrix *m, step_t *steps, index_t first, index_t
         scalar sums[WIDTH] = {0};
         run r = run_of(m, first + i);
         FETCH_AHEAD(m->slots + r.first_slot, 2048);
+#if IN_FOURS
+        if (r.first_slot >= 4) {
+            products[i][0] = sum_in_fours(m, steps, r);
+            continue;
+        }
+#endif
         add_run(m, steps, r, 0, false, sums);
         EACH_COLUMN(w)
             products[i][w] = sums[w];

@@ -32,7 +32,7 @@ grid grid_over(const context *ctx, size_t items)
 grid grid_with_tables(const context *ctx, size_t items, size_t size)
 {
     size_t most = MAX(2 * (size_t)ctx->device.info.compute_units, 16);
-    size_t groups = MIN(MIN(grid_over(ctx, items).groups, items / MAX(size, 1)), most);
+    size_t groups = MIN(MIN(grid_over(ctx, items).groups, 2 * items / MAX(3 * size, 1)), most);
     return grid_of(evenly_dealt(ctx, MAX(groups, 1)));
 }
 

@@ -99,7 +99,7 @@ grid grid_over(const context *ctx, size_t items);
 grid grid_reducing(const context *ctx, size_t items);
 
 /* For a CPU whose groups each need a table of `size` entries: so few groups that the tables have
- * no more entries than there are items, but at least one. */
+ * at most two entries for three items, but at least one group. */
 grid grid_with_tables(const context *ctx, size_t items, size_t size);
 
 static inline grid grid_of(size_t groups)

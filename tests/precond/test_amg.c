@@ -7,6 +7,7 @@ typedef struct grid {
     double scale;      /* of all entries; 0 for 1 */
     double contrast;   /* decades that the conductances span */
     double wind;       /* upwinded convection along x */
+    double crosswind;  /* and along y */
     number shift;      /* on the diagonal */
     double twist;      /* the phase of each link, which keeps the matrix Hermitian */
     double sideways;   /* weakens the links along y by this share */
@@ -44,7 +45,7 @@ static host_matrix make_grid(const grid *g)
         if (i % w + 1 < w)
             add_link(&m, g, i, i + 1, 1, g->wind);
         if (i + w < n && !(g->in_two_parts && i / w == w / 2))
-            add_link(&m, g, i, i + w, 1 - g->sideways, 0);
+            add_link(&m, g, i, i + w, 1 - g->sideways, g->crosswind);
         if (g->hub)
             add_link(&m, g, i, n, 0.5, 0);
     }
@@ -112,6 +113,7 @@ static struct row {
     {"thinned", KRYLA_F64, {.width = 96, .contrast = 4}, "solves=many", 25},
     {"anisotropic", KRYLA_F64, {.width = 64, .sideways = 0.999}, "", 22},
     {"convective", KRYLA_F64, {.width = 64, .wind = 20}, "", 32},
+    {"oblique flow", KRYLA_F64, {.width = 120, .wind = 10, .crosswind = 3}, "", 50},
     {"negative definite", KRYLA_F64, {.width = 64, .scale = -1}, "", 22},
     {"tiny entries", KRYLA_F64, {.width = 64, .scale = 1e-60}, "", 22},
     {"huge entries", KRYLA_F64, {.width = 64, .scale = 1e60}, "", 22},

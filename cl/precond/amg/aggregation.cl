@@ -28,7 +28,7 @@ KERNEL void condense_blocks(ROWS, uint block, global const real *restrict unit,
 }
 #endif
 
-#if IS_CPU
+#if SWEEPS
 /* Where the lists of a group begin. */
 #define FIRST_LIST(i) (row_start[i] + 2 * (size_t)(i))
 
@@ -59,7 +59,7 @@ KERNEL void list_links(ROWS, real threshold, global const real *restrict stronge
 }
 
 /* One work-item takes the nodes in order, and each that is free with all its neighbours becomes
- * their root. That is far less work than a GPU's rounds, and packs the aggregates evenly. */
+ * their root. That is far less work than the rounds below, and packs the aggregates evenly. */
 KERNEL void sweep_roots(uint n, uint groups, global const uint *restrict row_start,
                         global const uint *restrict lists, global const uint *restrict lengths,
                         global uint *restrict root)

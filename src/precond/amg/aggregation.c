@@ -38,7 +38,7 @@ static csr condense_blocks(program *p, arena *a, const linear_system *s)
     return N;
 }
 
-/* A CPU's choice of roots, which also gives their neighbours to them. */
+/* The choice of roots in row order, which also gives their neighbours to them. */
 static void sweep_roots(program *p, arena *a, const csr *N, buffer *strongest, double threshold,
                         buffer *root)
 {
@@ -53,7 +53,7 @@ static void sweep_roots(program *p, arena *a, const csr *N, buffer *strongest, d
                 arg_in(lengths), arg_inout(root)));
 }
 
-/* A GPU's choice, in rounds. Returns the links. */
+/* The choice at random, in rounds. Returns the links. */
 static buffer *choose_roots(program *p, arena *a, const csr *N, buffer *strongest, double threshold,
                             buffer *nearby, buffer *root)
 {
@@ -70,10 +70,9 @@ static buffer *choose_roots(program *p, arena *a, const csr *N, buffer *stronges
 }
 
 static aggregates find_aggregates(program *p, arena *a, const csr *N, buffer *strongest,
-                                  double threshold, bool counts_members)
+                                  double threshold, bool sweeps, bool counts_members)
 {
     size_t n = N->rows;
-    bool sweeps = a->ctx->device.traits.cpu;
     arena scratch = arena_on(a->ctx);
     buffer *link = NULL, *other = words(&scratch, n);
     aggregates g = {n, .root = words(a, n), words(a, n + 1), words(a, n + 1)};
@@ -164,18 +163,20 @@ static csr smooth_at_once(arena *a, const csr *A, const aggregates *g, buffer *s
 }
 
 csr coarsen_by_aggregates(arena *a, const linear_system *fine, double threshold, bool smoothed,
-                          linear_system *coarse)
+                          bool is_symmetric, linear_system *coarse)
 {
     kryla_type type = fine->A.type;
     bool is_system = fine->block > 1 || fine->basis;
+    /* Aggregates in row order line up along a flow, and then take many times the iterations. */
+    bool sweeps = a->ctx->device.traits.cpu && is_symmetric;
     bool at_once = a->ctx->device.traits.cpu && smoothed && !is_system;
     program *p =
         program_get(a->ctx, "matrix/scramble.cl precond/amg/rows.cl precond/amg/aggregation.cl",
-                    "-DSCALAR=%s -DSYSTEM=%d", type_name(type), is_system);
+                    "-DSCALAR=%s -DSYSTEM=%d -DSWEEPS=%d", type_name(type), is_system, sweeps);
     arena scratch = arena_on(a->ctx);
     csr nodes = fine->block > 1 ? condense_blocks(p, &scratch, fine) : fine->A, P = {0};
     buffer *strongest = find_strongest(&scratch, &nodes);
-    aggregates g = find_aggregates(p, &scratch, &nodes, strongest, threshold, !at_once);
+    aggregates g = find_aggregates(p, &scratch, &nodes, strongest, threshold, sweeps, !at_once);
     coarse->block = coarse->width = fine->width;
     if (fine->basis)
         coarse->basis = arena_buffer(a, g.count * fine->width * fine->width, type_size(type));

@@ -58,6 +58,7 @@ static amg_recipe choose_recipe(const matrix *A, const options *o)
                     .sweeps = o->sweeps,
                     .cycle = o->cycle,
                     .strength = o->strength,
+                    .is_symmetric = is_symmetric,
                     .conjugates = !(properties & KRYLA_SYMMETRIC) || properties & KRYLA_HERMITIAN};
     if (r.coarsening == COARSENING_AUTO)
         r.coarsening = !is_system && (o->solves == SOLVES_MANY || !is_symmetric)

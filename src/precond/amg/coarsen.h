@@ -19,7 +19,7 @@ csr coarsen_classically(arena *a, const csr *A, double threshold);
 
 /* Also sets the block, width and basis of `coarse`. */
 csr coarsen_by_aggregates(arena *a, const linear_system *fine, double threshold, bool smoothed,
-                          linear_system *coarse);
+                          bool is_symmetric, linear_system *coarse);
 
 /* The largest dense coarsest matrix. */
 enum { MOST_DENSE = 128 };

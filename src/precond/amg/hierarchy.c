@@ -201,7 +201,7 @@ static csr find_prolongator(const hierarchy *h, arena *a, const linear_system *f
     if (r->coarsening == COARSENING_CLASSICAL)
         return coarsen_classically(a, &fine->A, r->strength);
     return coarsen_by_aggregates(a, fine, r->strength, r->coarsening == COARSENING_SMOOTHED,
-                                 coarse);
+                                 r->is_symmetric, coarse);
 }
 
 /* R A P, into `a`. On the way `l` gets its P, whose values in `held` are dropped. */

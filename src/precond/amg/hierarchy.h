@@ -16,6 +16,7 @@ typedef struct amg_recipe {
     int coarsening, smoother, sweeps, cycle;
     double strength;
     double correction; /* the factor of a coarse correction */
+    bool is_symmetric; /* or Hermitian */
     bool may_double;   /* cheap levels may take two sweeps */
     bool conjugates;   /* R is P^H, not P^T */
 } amg_recipe;

@@ -28,24 +28,24 @@ INLINE uint hash_of_row(uint i, ROWS)
     return hash >> 24;
 }
 
-/* CODES if there are more than `most`. Else `model` becomes the row that stands for it. */
-INLINE uint stencil_of_row(uint i, uint most, ROWS, global uint *holders, global scalar *table,
-                           const layout *l, uint *model)
+/* Tries the stencil `guess` first, unless that is CODES. CODES if there are more than `most`. */
+INLINE uint stencil_of_row(uint i, uint guess, uint most, ROWS, global uint *holders,
+                           global scalar *table, const layout *l)
 {
-    uint place = hash_of_row(i, row_start, col, values);
-    for (uint tries = 0; tries < CODES && peek(&holders[CODES]) <= most; tries++) {
+    uint place = guess;
+    for (uint tries = guess == CODES; tries <= CODES && peek(&holders[CODES]) <= most; tries++) {
+        if (tries)
+            place = tries == 1 ? hash_of_row(i, row_start, col, values) : (place + 1) % CODES;
         uint holder = peek(&holders[place]);
         if (!holder && !(holder = atomic_cmpxchg(&holders[place], 0, i + 1))) {
             atomic_inc(&holders[CODES]);
+#pragma nounroll
             for (uint k = row_start[i]; k < row_start[i + 1]; k++)
                 table[slot_in_table(l, place, k - row_start[i], i, col[k])] = values[k];
-            *model = i;
             return place;
         }
-        *model = holder - 1;
-        if (is_same_row(i, *model, row_start, col, values))
+        if (is_same_row(i, holder - 1, row_start, col, values))
             return place;
-        place = (place + 1) % CODES;
     }
     return CODES;
 }
@@ -55,11 +55,10 @@ KERNEL void find_stencils(uint rows, uint row_step, uint most, ROWS, global uint
                           LAYOUT_PARAMETERS)
 {
     layout l = LAYOUT;
-    uint latest = CODES, model = 0; /* a row mostly has the stencil of the work-item's last */
+    uint latest = CODES; /* a row mostly has the stencil of the work-item's last */
     FOR_EACH(sample, (rows + row_step - 1) / row_step) {
         uint i = sample * row_step;
-        if (latest == CODES || !is_same_row(i, model, row_start, col, values))
-            latest = stencil_of_row(i, most, row_start, col, values, holders, table, &l, &model);
+        latest = stencil_of_row(i, latest, most, row_start, col, values, holders, table, &l);
         if (latest == CODES)
             return;
         stencil_of[i] = (uchar)latest;

@@ -3,13 +3,16 @@
 /* Searches in a fuller hash table take long. With few rows the table would outweigh the matrix. */
 enum { MOST_STENCILS = 200, FEWEST_ROWS = 512 };
 
+/* On more diagonals, a GPU reads the codes of single values faster. */
+enum { MOST_DIAGONALS = 32 };
+
 /* So that a product can load several values at once. */
 enum { WIDTH_STEP = 4 };
 
 stencil_set stencils_find(arena *a, const layout *l, const csr *m)
 {
     context *ctx = a->ctx;
-    if (l->format != FORMAT_DIA || m->rows < FEWEST_ROWS)
+    if (l->format != FORMAT_DIA || m->rows < FEWEST_ROWS || l->diagonals.count > MOST_DIAGONALS)
         return (stencil_set){0};
     layout trial = *l;
     trial.stencil_width = round_up(l->diagonals.count, WIDTH_STEP);

@@ -287,8 +287,8 @@ class Failures(PluginTest):
     def test_memory_runs_out_at_every_point(self):
         preload = f"LD_PRELOAD={os.environ['KRYLA_FAILING_DRIVER']}"
         for options, stride in (
-            (f"{AMG} -ksp_max_it 2", 13),
-            ("-ksp_type cg -pc_type kryla -kryla_solver cg -kryla_precond amg -ksp_max_it 2", 13),
+            (f"{AMG} -ksp_max_it 2", 7),
+            ("-ksp_type cg -pc_type kryla -kryla_solver cg -kryla_precond amg -ksp_max_it 2", 7),
             (f"{JACOBI} -ksp_max_it 2 -ksp_monitor_true_residual", 1),
             (f"{JACOBI} -ksp_max_it 2", 1),
         ):

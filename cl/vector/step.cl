@@ -1,6 +1,6 @@
 /* A step is a pass over rows: an update, sums, or the epilogue of a matrix product. Its author
- * writes the formula for one row of one column; step_kernel.cl adds loops, columns, the gate and
- * reductions, and a format file adds the product.
+ * writes the formula for one row of one column; step_rows.cl and step_kernel.cl add loops, columns,
+ * the gate and reductions, and a format file adds the product.
  *
  *     #define FIELDS(F) F(IN, scalar, x) F(OUT, scalar, y) F(COEFFICIENT, scalar, a)
  *     DECLARE_STEP

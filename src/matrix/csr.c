@@ -161,7 +161,7 @@ buffer *csr_map_values(arena *a, const csr *m, const value_map *map, buffer *inp
 static csr transpose_on_cpu(arena *a, const csr *m, bool conjugated)
 {
     context *ctx = a->ctx;
-    program *p = values_program(ctx, m->type);
+    program *p = program_get(ctx, "matrix/transpose.cl", "-DSCALAR=%s", type_name(m->type));
     grid g = grid_with_tables(ctx, m->nnz, m->cols / 2);
     csr t = {.rows = m->cols,
              .cols = m->rows,

@@ -200,7 +200,8 @@ static program *pass_program(const pass *p)
 {
     const step *s = p->step;
     variant v = {.files = {"vector/pack.cl vector/step.cl", s->files,
-                           p->product ? p->product->files : NULL, "vector/step_kernel.cl"},
+                           p->product ? p->product->files : NULL,
+                           "vector/step_rows.cl vector/step_kernel.cl"},
                  .macros = s->macros,
                  .group_size = p->group_size,
                  .registers = fills_registers(p) ? 64 : 0};

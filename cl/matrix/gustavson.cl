@@ -1,8 +1,6 @@
 /* C = A B or C = R A B on a CPU, with row_sums.cl. The rows of B and C rise strictly; those of R
  * and A may be in any order, with repeats. */
 
-#define PATTERN(m) global const uint *restrict m##_start, global const uint *restrict m##_col
-#define MATRIX(m) PATTERN(m), global const scalar *restrict m##_values
 #define PASS(m) m##_start, m##_col, m##_values
 
 #define MERGE_SLOTS (1 << MERGE_BITS)

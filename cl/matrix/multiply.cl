@@ -8,9 +8,6 @@
 #define LONGEST 0
 #define WIDE_ROWS 1
 
-#define PATTERN(m) global const uint *restrict m##_start, global const uint *restrict m##_col
-#define MATRIX(m) PATTERN(m), global const scalar *restrict m##_values
-
 #define FINDINGS                                                             \
     uint stride, global uint *restrict draft, global uint *restrict c_start, \
         global uint *restrict c_col, global uint *facts

@@ -11,6 +11,10 @@ typedef struct csr {
     buffer *row_start, *col, *values;
 } csr;
 
+/* The kernel arguments for the PATTERN and MATRIX of cl/matrix/operands.cl. */
+#define CSR_PATTERN(m) arg_in((m)->row_start), arg_in((m)->col)
+#define CSR_MATRIX(m) CSR_PATTERN(m), arg_in((m)->values)
+
 /* Where the entries of a pattern come from: entry k is the sum of the input values at
  * source[start[k] .. start[k + 1]). Without `start` it is the value at source[k], and without
  * `source` the value at k. */

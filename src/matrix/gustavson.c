@@ -1,16 +1,12 @@
 #include "matrix/gustavson.h"
-#include <string.h>
-
-#define PATTERN(m) arg_in((m)->row_start), arg_in((m)->col)
-#define MATRIX(m) PATTERN(m), arg_in((m)->values)
 
 /* The hash table of a triple product has 2 to this power slots. */
 enum { MERGE_BITS = 11 };
 
 static program *gustavson_program(context *ctx, kryla_type type)
 {
-    return program_get(ctx, "matrix/row_sums.cl matrix/gustavson.cl", "-DSCALAR=%s -DMERGE_BITS=%d",
-                       type_name(type), MERGE_BITS);
+    return program_get(ctx, "matrix/operands.cl matrix/row_sums.cl matrix/gustavson.cl",
+                       "-DSCALAR=%s -DMERGE_BITS=%d", type_name(type), MERGE_BITS);
 }
 
 csr sum_rows(arena *a, program *p, const char *kernel, csr C, const argument *rest, size_t count)
@@ -34,10 +30,7 @@ csr sum_rows(arena *a, program *p, const char *kernel, csr C, const argument *re
             arg_u32(C.rows), arg_u32(C.cols),      arg_u32(room),           arg_out(words),
             arg_out(sums),   arg_inout(draft_col), arg_inout(draft_values), arg_inout(C.row_start),
             arg_out(C.col),  arg_out(C.values)};
-        argument all[MAX_ARGUMENTS];
-        memcpy(all, own, sizeof own);
-        memcpy(all + COUNT(own), rest, count * sizeof *rest);
-        launch(p, kernel, g, all, COUNT(own) + count);
+        launch_joined(p, kernel, g, own, COUNT(own), rest, count);
     }
     arena_release(&scratch);
     return C;
@@ -52,14 +45,15 @@ static csr shape_of_product(size_t rows, const csr *A, const csr *B)
 csr gustavson_multiply(arena *a, const csr *A, const csr *B)
 {
     return sum_rows(a, gustavson_program(a->ctx, A->type), "multiply_two",
-                    shape_of_product(A->rows, A, B), ARGS(MATRIX(A), MATRIX(B)));
+                    shape_of_product(A->rows, A, B), ARGS(CSR_MATRIX(A), CSR_MATRIX(B)));
 }
 
 csr gustavson_multiply_three(arena *a, const csr *R, const csr *A, const csr *B)
 {
     if (csr_mean_length(R) * csr_mean_length(A) <= 1 << MERGE_BITS)
         return sum_rows(a, gustavson_program(a->ctx, A->type), "multiply_three",
-                        shape_of_product(R->rows, A, B), ARGS(MATRIX(R), MATRIX(A), MATRIX(B)));
+                        shape_of_product(R->rows, A, B),
+                        ARGS(CSR_MATRIX(R), CSR_MATRIX(A), CSR_MATRIX(B)));
     /* Rows of R A would outgrow the hash table, and their parts repeat each other's work. */
     arena scratch = arena_on(a->ctx);
     csr AB = gustavson_multiply(&scratch, A, B), C = gustavson_multiply(a, R, &AB);
@@ -72,7 +66,7 @@ void gustavson_values(context *ctx, const csr *A, const csr *B, const csr *C)
     grid g = grid_with_tables(ctx, A->nnz + B->nnz, B->cols);
     buffer *marks = buffer_create(ctx, g.groups * B->cols, sizeof(uint32_t));
     launch(gustavson_program(ctx, A->type), "scatter_terms", g,
-           ARGS(arg_u32(A->rows), arg_u32(B->cols), MATRIX(A), MATRIX(B), PATTERN(C),
+           ARGS(arg_u32(A->rows), arg_u32(B->cols), CSR_MATRIX(A), CSR_MATRIX(B), CSR_PATTERN(C),
                 arg_out(C->values), arg_inout(marks)));
     buffer_release(marks);
 }

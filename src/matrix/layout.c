@@ -1,5 +1,4 @@
 #include "matrix/layout.h"
-#include <string.h>
 
 enum { MOST_DIAGONALS = 1024, MOST_FORCED_DIAGONALS = 65536 };
 
@@ -39,10 +38,7 @@ void layout_launch(const layout *l, program *p, const char *kernel, grid g,
         arg_u32(l->longest_short),    arg_u32(l->first_long_slot),
         arg_in(l->diagonals.offsets), arg_in(l->chunk_start),
         arg_in(l->position),          arg_in(l->long_start)};
-    argument all[MAX_ARGUMENTS];
-    memcpy(all, arguments, count * sizeof *all);
-    memcpy(all + count, own, sizeof own);
-    launch(p, kernel, g, all, count + COUNT(own));
+    launch_joined(p, kernel, g, arguments, count, own, COUNT(own));
 }
 
 static program *layout_program(context *ctx)

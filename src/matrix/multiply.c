@@ -2,9 +2,6 @@
 #include "matrix/gustavson.h"
 #include "matrix/matrix.h"
 
-#define PATTERN(m) arg_in((m)->row_start), arg_in((m)->col)
-#define MATRIX(m) PATTERN(m), arg_in((m)->values)
-
 /* Rows of the product beyond this length are cut into slices. */
 enum { LONGEST_SHORT = 2048 };
 
@@ -17,8 +14,8 @@ static size_t hash_slots(const context *ctx)
 
 static program *multiply_program(context *ctx, kryla_type type)
 {
-    return program_get(ctx, "matrix/multiply.cl", "-DSCALAR=%s -DSLOTS=%zu", type_name(type),
-                       hash_slots(ctx));
+    return program_get(ctx, "matrix/operands.cl matrix/multiply.cl", "-DSCALAR=%s -DSLOTS=%zu",
+                       type_name(type), hash_slots(ctx));
 }
 
 static size_t lanes_for(const program *p, double wanted)
@@ -67,10 +64,10 @@ static void find_columns(const search *s, const csr *C)
     size_t inner = lanes_for(p, MIN(csr_mean_length(s->B) / 2, (double)s->lanes));
     if (!C->col || s->stride < s->lanes * hash_slots(ctx) / 2)
         launch(p, "hash_columns", grid_of(divide_up(C->rows * s->lanes, p->group_size)),
-               ARGS(arg_u32(C->rows), arg_u32(s->lanes), arg_u32(inner), PATTERN(s->A),
-                    PATTERN(s->B), arg_out(s->wide), FINDINGS(s, C)));
+               ARGS(arg_u32(C->rows), arg_u32(s->lanes), arg_u32(inner), CSR_PATTERN(s->A),
+                    CSR_PATTERN(s->B), arg_out(s->wide), FINDINGS(s, C)));
     launch(p, "window_columns", grid_reducing(ctx, C->rows * p->group_size),
-           ARGS(arg_u32(inner), arg_u32(s->most_wide), PATTERN(s->A), PATTERN(s->B),
+           ARGS(arg_u32(inner), arg_u32(s->most_wide), CSR_PATTERN(s->A), CSR_PATTERN(s->B),
                 arg_in(s->wide), FINDINGS(s, C)));
 }
 
@@ -146,12 +143,12 @@ static void gather_values(program *p, const csr *A, const csr *B, const csr *C, 
     double items = MAX(csr_mean_length(C), 1) * (double)lanes;
     size_t tile = MAX((size_t)((double)p->group_size * (lanes > 1 ? 1 : 2) / items), 1);
     launch(p, "gather_terms", grid_of(divide_up(C->rows, tile)),
-           ARGS(arg_u32(C->rows), arg_u32(tile), arg_u32(lanes), arg_u32(LONGEST_SHORT), MATRIX(A),
-                MATRIX(B), PATTERN(C), arg_out(C->values)));
+           ARGS(arg_u32(C->rows), arg_u32(tile), arg_u32(lanes), arg_u32(LONGEST_SHORT),
+                CSR_MATRIX(A), CSR_MATRIX(B), CSR_PATTERN(C), arg_out(C->values)));
     if (longest > LONGEST_SHORT)
         launch(p, "gather_slices", grid_reducing(ctx, C->rows * p->group_size),
-               ARGS(arg_u32(C->rows), arg_u32(LONGEST_SHORT), MATRIX(A), MATRIX(B), PATTERN(C),
-                    arg_inout(C->values)));
+               ARGS(arg_u32(C->rows), arg_u32(LONGEST_SHORT), CSR_MATRIX(A), CSR_MATRIX(B),
+                    CSR_PATTERN(C), arg_inout(C->values)));
 }
 
 buffer *multiply_values(arena *a, const csr *A, const csr *B, const csr *C, size_t longest)

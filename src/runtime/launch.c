@@ -170,6 +170,15 @@ void launch(program *p, const char *name, grid g, const argument *arguments, siz
     submit(ctx, n, label, arguments, count);
 }
 
+void launch_joined(program *p, const char *kernel, grid g, const argument *first,
+                   size_t first_count, const argument *rest, size_t rest_count)
+{
+    argument all[MAX_ARGUMENTS];
+    memcpy(all, first, first_count * sizeof *all);
+    memcpy(all + first_count, rest, rest_count * sizeof *all);
+    launch(p, kernel, g, all, first_count + rest_count);
+}
+
 void launch_call(context *ctx, const call *c, const argument *arguments, size_t count)
 {
     submit(ctx, (node){.call = *c}, c->label, arguments, count);

@@ -109,6 +109,10 @@ static inline grid grid_of(size_t groups)
 
 void launch(program *p, const char *kernel, grid g, const argument *arguments, size_t count);
 
+/* The same, for a kernel whose arguments come from two places. */
+void launch_joined(program *p, const char *kernel, grid g, const argument *first,
+                   size_t first_count, const argument *rest, size_t rest_count);
+
 typedef enum call_kind {
     CALL_ENQUEUES,  /* puts commands of its own on the compute queue */
     CALL_ON_HOST,   /* makes runtime calls, and may wait for the device */

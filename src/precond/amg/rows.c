@@ -1,6 +1,5 @@
 /* Passes over the rows of a level, which every kind of coarsening needs. */
 #include "precond/amg/coarsen.h"
-#include <string.h>
 
 /* The smoother alone takes care of a row that its diagonal dominates this much. */
 static const double lone_share = 0.2;
@@ -26,10 +25,9 @@ static void launch_teams(program *p, const char *kernel, const csr *A, size_t ow
     size_t lanes = floor_power_of_two(MIN(A->nnz / MAX(each * A->rows, 1), most));
     grid g = ctx->device.traits.cpu ? csr_grid(ctx, A)
                                     : grid_of(divide_up(A->rows * lanes, p->group_size));
-    argument all[MAX_ARGUMENTS] = {arg_u32(A->rows), arg_u32(lanes), arg_in(A->row_start),
-                                   arg_in(A->col), arg_in(A->values)};
-    memcpy(all + own, rest, count * sizeof *rest);
-    launch(p, kernel, g, all, own + count);
+    const argument of_matrix[] = {arg_u32(A->rows), arg_u32(lanes), arg_in(A->row_start),
+                                  arg_in(A->col), arg_in(A->values)};
+    launch_joined(p, kernel, g, of_matrix, own, rest, count);
 }
 
 void launch_rows(program *p, const char *kernel, const csr *A, const argument *rest, size_t count)
